@@ -152,6 +152,7 @@ CONTESTS = {
     "OMG-MEGA, 1,000 genes, 100 × 100 cells, 200 batches of 36": (omg_mega, 1000, 100, 36, 200),
     "OMG-MEGA, 100 genes, 32 × 32 cells, 200 batches of 256": (omg_mega, 100, 32, 256, 200),
     "PGA-MAP-Elites, crawler, 10 batches of 100": (pga_map_elites, 100, 10),
+    "PGA-MAP-Elites, crawler, 50 batches of 100": (pga_map_elites, 100, 50),
     "AURORA, ballistic task, 250 members, 50 batches of 32": (aurora, 250, 32, 50),
 }
 

@@ -19,17 +19,18 @@ class Adam:
         if gradient.size != (size := self.averages.shape[1]):
             raise ValueError(f"This Adam follows {size} weights, not {gradient.size}: make one for each set.")
         self.steps += 1
-        # Both averages start at zero, so the early ones are scaled up to make up for it.
-        rate = self.rate * (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
-        return _step(gradient.ravel(), self.averages, rate).reshape(gradient.shape)
+        step = np.zeros(gradient.shape, self.averages.dtype)
+        climb(step.reshape(-1), gradient.ravel(), self.averages, self.steps, float(self.rate))
+        return step
 
 
 @kernel
-def _step(gradient: np.ndarray, averages: np.ndarray, rate: float) -> np.ndarray:
+def climb(weights: np.ndarray, gradient: np.ndarray, averages: np.ndarray, count: int, rate: float) -> None:
+    """Take Adam's step number `count`, from 1, in place."""
     mean, mean_square, number = averages[0], averages[1], averages.dtype.type
-    step = np.empty_like(mean)
-    for i in range(len(step)):
+    # Both averages start at zero, so the early ones are scaled up to make up for it.
+    rate = rate * (1 - 0.999 ** float(count)) ** 0.5 / (1 - 0.9 ** float(count))
+    for i in range(len(weights)):
         mean[i] += number(0.1) * (gradient[i] - mean[i])
         mean_square[i] += number(0.001) * (gradient[i] * gradient[i] - mean_square[i])
-        step[i] = number(rate) * mean[i] / (np.sqrt(mean_square[i]) + number(1e-8))
-    return step
+        weights[i] += number(rate) * mean[i] / (np.sqrt(mean_square[i]) + number(1e-8))

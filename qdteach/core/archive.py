@@ -332,7 +332,7 @@ class Archive:
         needed = min(size + len(genomes), self.cells.count)
         if size and needed <= len(old) and dtype == old.genomes.dtype:
             return
-        rows = min(2 * needed, self.cells.count)
+        rows = 2 * needed if 4 * needed < self.cells.count else self.cells.count  # spares a last small move
         if not size:
             old.genomes = np.empty((0, *genomes.shape[1:]), dtype)
 

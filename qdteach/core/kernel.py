@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import boxing, cgutils, pythonapi, types
 from numba.core.registry import CPUDispatcher
-from numba.extending import NativeValue, is_jitted, register_model, unbox
+from numba.extending import NativeValue, intrinsic, is_jitted, register_model, unbox
 from numba.np.random.generator_core import NumPyRandomGeneratorTypeModel
 
 from .stopping import uninterrupted
@@ -31,6 +31,35 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 
 def inlined(function: Callable[..., Any]) -> Any:
     return kernel(function, inline="always")
+
+
+def instructions(function: Callable[..., Any]) -> Any:
+    """For kernels to call. `function` gets the arguments' types, and returns a signature and a writer of its code."""
+    return intrinsic(prefer_literal=True)(function)
+
+
+@instructions
+def borrowed(_: Any, arguments: Any) -> Any:
+    """The same arrays, in tuples of any depth, but numba no longer counts the references to them or their views.
+
+    Each count locks the memory, which can cost more than a small sum. Use it only on a kernel's own
+    arguments, which outlive the call, and return none of it to Python.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def uncounted(kind: Any, value: Any) -> Any:
+            if isinstance(kind, types.BaseTuple):
+                parts = enumerate(cgutils.unpack_tuple(builder, value))
+                return context.make_tuple(builder, kind, [uncounted(kind[n], part) for n, part in parts])
+            if not isinstance(kind, types.Array):
+                return value
+            array = context.make_array(kind)(context, builder, value)
+            array.meminfo = array.meminfo.type(None)
+            return array._getvalue()
+
+        return uncounted(arguments, values[0])
+
+    return arguments(arguments), emit
 
 
 class _Kernel(CPUDispatcher):

@@ -96,14 +96,11 @@ class Autoencoder(Encoder):
     def gradients(self, inputs: np.ndarray) -> list[np.ndarray]:
         """Of the reconstruction error, mean((rebuilt - inputs)²), by the encoder's and the decoder's weights."""
         encoder_weights, decoder_weights = self.weights
-        encoding = self.encoder.activity(encoder_weights, inputs)  # every layer's values; the last are latent
-        decoding = self.decoder.activity(decoder_weights, encoding[-1])
-        by_rebuilt = (decoding[-1] - inputs) * (2 / inputs.size)
-        by_latent = self.decoder.input_gradient(decoder_weights, decoding, by_rebuilt)  # the chain rule
-        return [
-            self.encoder.weight_gradient(encoder_weights, encoding, by_latent),
-            self.decoder.weight_gradient(decoder_weights, decoding, by_rebuilt),
-        ]
+        latent = self.encoder(encoder_weights, inputs)
+        by_rebuilt = (self.decoder(decoder_weights, latent) - inputs) * (2 / inputs.size)
+        by_decoder, by_latent = self.decoder.gradients(decoder_weights, latent, by_rebuilt)  # the chain rule
+        by_encoder, _ = self.encoder.gradients(encoder_weights, inputs, by_latent)
+        return [by_encoder, by_decoder]
 
     def learn(self, inputs: np.ndarray) -> None:
         """Descend the error with Adam, from the weights that the last training left."""

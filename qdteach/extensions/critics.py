@@ -1,45 +1,41 @@
-"""TD3 (Fujimoto, van Hoof and Meger 2018): learn what actions are worth from steps that others took."""
+"""TD3 (Fujimoto, van Hoof and Meger 2018): learn what actions are worth from steps that others took.
+
+The compiled functions take BLOCK steps at a time, as a table with a column for each.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.adam import Adam
-from ..core.batch import Batch
+from ..core.adam import climb
+from ..core.backpropagation import Tape, backward, forward, pull_on_inputs
+from ..core.kernel import borrowed, kernel
 from ..core.network import Network
+from ..core.tiles import BLOCK, aligned_zeros
+from ..core.ziggurat import fill_with_normals
+from .replay_buffer import ReplayBuffer, recall
 
-MOST_REPLAYED_NUMBERS = 20_000_000
-CRITIC_LAYERS, CRITIC_RATE, MINIBATCH, TAU = (64, 64), 0.002, 128, 0.05
-POLICY_STATES = 32  # for each child, at each step
+CRITIC_LAYERS, CRITIC_RATE, MINIBATCH, TAU = (64, 64), 0.002, 4 * BLOCK, 0.05
+POLICY_STATES = BLOCK  # for each child, at each step
+MEAN = np.full(BLOCK, 1 / BLOCK, np.float32)
 
 
-class ReplayBuffer:
-    """The latest steps of all episodes. A row is state, action, next state, reward, and whether more follow."""
+class Learner(NamedTuple):
+    """A network in training."""
 
-    def __init__(self, policy: Network) -> None:
-        states, actions = policy.sizes[0], policy.sizes[-1]
-        width = 2 * states + actions + 2
-        self.rows, self.added = np.empty((MOST_REPLAYED_NUMBERS // width, width), np.float32), 0
-        self.states, self.reward_scale = states, 0.0
+    tape: Tape
+    weights: np.ndarray
+    target: np.ndarray  # a copy of the weights that follows them slowly
+    gradient: np.ndarray  # summed since the last step
+    averages: np.ndarray  # Adam's
 
-    def add(self, batch: Batch) -> None:
-        episodes = batch.extras  # each is (episodes, steps, ...)
-        states, actions, rewards = (
-            episodes[name][~batch.failed] for name in ("states", "actions", "rewards")
-        )
-        if not rewards.size:
-            return
-        # The first rewards set the unit, so that the same learning rate suits any task.
-        self.reward_scale = self.reward_scale or float(np.abs(rewards).max())
-        goes_on = np.ones_like(rewards)
-        goes_on[:, -1] = 0
-        columns = [states, actions, np.roll(states, -1, axis=1), rewards / (self.reward_scale or 1), goes_on]
-        steps = np.dstack(columns).reshape(rewards.size, -1)
-        self.rows[(self.added + np.arange(len(steps))) % len(self.rows)] = steps
-        self.added += len(steps)
+    @classmethod
+    def of(cls, tape: Tape, weights: np.ndarray) -> "Learner":
+        size = len(weights)
+        return cls(tape, weights, weights.copy(), aligned_zeros(size), np.zeros((2, size), np.float32))
 
-    def sample(self, rng: np.random.Generator, *shape: int) -> tuple[np.ndarray, ...]:
-        """States, states with their actions, next states, rewards, and 0 where the episode ended."""
-        rows, n = self.rows.take(rng.integers(0, min(self.added, len(self.rows)), shape), axis=0), self.states
-        return rows[..., :n], rows[..., : -n - 2], rows[..., -n - 2 : -2], rows[..., -2:-1], rows[..., -1:]
+
+Twins = tuple[Learner, Learner]
 
 
 class TD3:
@@ -49,41 +45,115 @@ class TD3:
         self.rng, self.policy, self.discount, self.buffer = rng, policy, discount, ReplayBuffer(policy)
         self.critic = Network((policy.sizes[0] + policy.sizes[-1], *CRITIC_LAYERS, 1))
         self.critics, self.actor = self.critic.initial(rng, 2), policy.initial(rng, 1)[0]  # weights
-        self.target_critics, self.target_actor = self.critics.copy(), self.actor.copy()
-        self.critic_adam, self.actor_adam = Adam(CRITIC_RATE), Adam(CRITIC_RATE)
+        self._actor, self._trained = Learner.of(policy.tape(), self.actor), 0
+        tape = self.critic.tape()  # the twins take turns on it
+        self._twins = Learner.of(tape, self.critics[0]), Learner.of(tape, self.critics[1])
 
     def train(self, steps: int) -> None:
-        for step in range(steps):
-            states, taken, next_states, rewards, goes_on = self.buffer.sample(self.rng, MINIBATCH)
-            # A step is worth its reward, plus the lower of the twins' values for the actor's next action.
-            actions = self.policy(self.target_actor, next_states)
-            noise = np.clip(0.2 * self.rng.standard_normal(actions.shape, np.float32), -0.5, 0.5)
-            next_actions = np.clip(actions + noise, -1, 1)  # target smoothing
-            future = self.critic(self.target_critics, np.hstack([next_states, next_actions])).min(axis=0)
-            targets = rewards + self.discount * goes_on * future  # (minibatch, 1)
-
-            activity = self.critic.activity(self.critics, taken)
-            errors = (targets - activity[-1]) / MINIBATCH  # (twins, minibatch, 1)
-            self.critics += self.critic_adam.step(self.critic.weight_gradient(self.critics, activity, errors))
-            if step % 2:  # delayed updates: the actor and the targets move half as often
-                self.actor += self.actor_adam.step(self.policy_gradient(self.actor, states))
-                self.target_critics += TAU * (self.critics - self.target_critics)
-                self.target_actor += TAU * (self.actor - self.target_actor)
-
-    def policy_gradient(self, weights: np.ndarray, states: np.ndarray) -> np.ndarray:
-        """The gradient, by a policy's weights, of the first critic's mean value of its actions."""
-        acting = self.policy.activity(weights, states)
-        pairs = np.concatenate([states, acting[-1]], axis=-1)
-        judging = self.critic.activity(self.critics[0], pairs.reshape(-1, pairs.shape[-1]))
-        mean = np.full_like(judging[-1], 1 / states.shape[-2])
-        by_pair = self.critic.input_gradient(self.critics[0], judging, mean).reshape(pairs.shape)
-        return self.policy.weight_gradient(weights, acting, by_pair[..., states.shape[-1] :])
+        first, self._trained, discount = self._trained + 1, self._trained + steps, np.float32(self.discount)
+        train(self.rng, self.buffer.steps, self._actor, self._twins, discount, first, self._trained)
 
     def improved(self, genomes: np.ndarray, steps: int, rate: float) -> np.ndarray:
         """Copies of `genomes`, each moved some steps towards actions that the critic values more."""
-        weights, adam = genomes.astype(np.float32), Adam(rate)
-        for _ in range(steps):
-            # (genomes, states, inputs)
-            states = self.buffer.sample(self.rng, len(weights), POLICY_STATES)[0]
-            weights += adam.step(self.policy_gradient(weights, states))
-        return weights
+        children = np.array(genomes, np.float32, order="C").reshape(len(genomes), self.policy.size)
+        blocks = recall(self.rng, self.buffer.steps, len(children) + steps, 0)
+        improve(children, self.policy.tape(), self._twins[0], blocks, steps, float(rate))
+        return children
+
+    def policy_gradient(self, weights: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """The gradient, by a policy's weights, of the first critic's mean value of its actions in 32 states."""
+        pupil = Learner.of(self.policy.tape(), np.array(weights, np.float32).reshape(self.policy.size))
+        table = np.array(states, np.float32).reshape(BLOCK, self.policy.sizes[0]).T.copy()
+        add_policy_gradient(pupil, self._twins[0], table)
+        return pupil.gradient
+
+
+@kernel
+def train(
+    rng: np.random.Generator,
+    past: np.ndarray,
+    actor: Learner,
+    twins: Twins,
+    discount: float,
+    first: int,
+    last: int,
+) -> None:
+    actor, twins = borrowed((actor, twins))
+    for step in range(first, last + 1):
+        minibatch = recall(rng, past, MINIBATCH // BLOCK, actor.tape.inputs)
+        for block in range(len(minibatch)):
+            add_critic_gradients(rng, actor, twins, minibatch[block], discount)
+        for twin in twins:
+            learn(twin, step, CRITIC_RATE)
+        if step % 2 == 0:  # delayed updates: the actor and the targets move half as often
+            for block in range(len(minibatch)):
+                add_policy_gradient(actor, twins[0], minibatch[block])
+            learn(actor, step // 2, CRITIC_RATE)
+            for learner in (actor, *twins):
+                follow(learner.target, learner.weights)
+
+
+@kernel
+def add_critic_gradients(
+    rng: np.random.Generator, actor: Learner, twins: Twins, steps: np.ndarray, discount: float
+) -> None:
+    """A step is worth its reward, plus the lower of the twins' values for the actor's next action."""
+    actor, twins, steps = borrowed((actor, twins, steps))
+    n = actor.tape.inputs
+    states, actions, next_states = steps[:n], steps[n : -n - 2], steps[-n:]
+    rewards, goes_on = steps[-n - 2], steps[-n - 1]
+
+    next_actions = smoothed(rng, forward(actor.tape, actor.target, next_states))
+    future = np.full(BLOCK, np.inf, np.float32)
+    for twin in twins:
+        np.minimum(future, forward(twin.tape, twin.target, next_states, next_actions)[0], future)
+    for twin in twins:
+        values = forward(twin.tape, twin.weights, states, actions)[0]
+        errors = rewards + discount * goes_on * future - values
+        backward(twin.tape, twin.weights, errors, twin.gradient)
+
+
+@kernel
+def add_policy_gradient(pupil: Learner, critic: Learner, steps: np.ndarray) -> None:
+    """The chain rule, from the critic's mean value back to the actions, and on to the weights that chose them."""
+    pupil, critic, states = borrowed((pupil, critic, steps[: pupil.tape.inputs]))
+    forward(critic.tape, critic.weights, states, forward(pupil.tape, pupil.weights, states))
+    backward(critic.tape, critic.weights, MEAN, critic.gradient[:0])  # the critic itself learns nothing here
+    by_actions = pull_on_inputs(critic.tape, critic.weights, len(states))
+    backward(pupil.tape, pupil.weights, by_actions, pupil.gradient)
+
+
+@kernel
+def improve(
+    children: np.ndarray, policy: Tape, critic: Learner, blocks: np.ndarray, steps: int, rate: float
+) -> None:
+    for child in range(len(children)):
+        weights, size = children[child], children.shape[1]
+        pupil = Learner(policy, weights, weights, aligned_zeros(size), np.zeros((2, size), np.float32))
+        for step in range(steps):
+            add_policy_gradient(pupil, critic, blocks[child + step])  # no two children see the same series
+            learn(pupil, step + 1, rate)
+
+
+@kernel
+def smoothed(rng: np.random.Generator, actions: np.ndarray) -> np.ndarray:
+    """Target smoothing, in place: a little noise, so that no narrow peak of a critic's error is of any use."""
+    values, noise = actions.ravel(), np.empty(actions.size)
+    fill_with_normals(rng, noise)
+    for i in range(len(values)):
+        values[i] = min(max(values[i] + min(max(0.2 * noise[i], -0.5), 0.5), -1.0), 1.0)
+    return actions
+
+
+@kernel
+def learn(learner: Learner, step: int, rate: float) -> None:
+    _, weights, _, gradient, averages = borrowed(learner)
+    climb(weights, gradient, averages, step, rate)
+    for i in range(len(gradient)):
+        gradient[i] = 0
+
+
+@kernel
+def follow(target: np.ndarray, weights: np.ndarray) -> None:
+    for i in range(len(weights)):
+        target[i] += np.float32(TAU) * (weights[i] - target[i])

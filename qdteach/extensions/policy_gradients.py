@@ -1,6 +1,5 @@
 """Policy gradient assisted MAP-Elites (Nilsson and Cully 2021)."""
 
-import numpy as np
 
 from ..core.algorithm import algorithm
 from ..core.network import Network
@@ -10,6 +9,8 @@ from ..core.search import Search
 from ..core.variation import along_line
 from .critics import TD3
 
+MOST_STEPS = 100_000  # for one batch: the stop button has to wait for them
+
 
 @algorithm(
     "policy",
@@ -17,8 +18,8 @@ from .critics import TD3
     batch_size=whole(100, minimum=3),
     sigma=SIGMA,
     line_sigma=real(0.2, low=0),
-    critic_steps=whole(100, minimum=0),
-    policy_steps=whole(10),
+    critic_steps=whole(100, minimum=0, maximum=MOST_STEPS),
+    policy_steps=whole(10, maximum=MOST_STEPS // 10),
     policy_rate=above_zero(0.015),
     discount=real(0.9, low=0, high=1),
 )
@@ -43,10 +44,11 @@ def pga_map_elites(
     while search.running:
         td3.train(critic_steps)
         parents, mates = archive.sample(rng, batch_size), archive.sample(rng, half)
-        bred = problem.mutate(rng, along_line(rng, parents.genomes[:half], mates.genomes, line_sigma))
-        trained = td3.improved(parents.genomes[half:-1], policy_steps, policy_rate)
-        parents.ids[-1] = -1  # the last child is the greedy actor, which descends from no elite
-        children = search.evaluate(np.vstack([bred, trained, td3.actor]), parents, want="episodes")
+        genomes = parents.genomes  # copies, which turn into the children
+        genomes[:half] = problem.mutate(rng, along_line(rng, genomes[:half], mates.genomes, line_sigma))
+        genomes[half:-1] = td3.improved(genomes[half:-1], policy_steps, policy_rate)
+        genomes[-1], parents.ids[-1] = td3.actor, -1  # the greedy actor descends from no elite
+        children = search.evaluate(genomes, parents, want="episodes")
         archive.add(children)
         td3.buffer.add(children)  # even a rejected child's steps teach the critics
 

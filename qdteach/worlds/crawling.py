@@ -10,13 +10,14 @@ from ..core.kernel import kernel
 from ..core.network import Network
 from ..core.palette import GREY
 from ..core.problem import Problem
+from ..core.tiles import aligned_zeros, one_layer
 from ..core.variation import normals
 from .ground import ground_marks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-LEGS, STEPS = 4, 50
+LEGS, STEPS, HIDDEN = 4, 50, 64
 STATES, ACTIONS = 2 * LEGS + 1, 2 * LEGS  # each foot's reach and height, and the time; each foot's two speeds
 PACE, EFFORT_COST = 0.5, 0.01
 START = np.array([0.5, -0.5, -0.5, 0.5, 0, 0, 0, 0, -1], np.float32)
@@ -36,7 +37,7 @@ class Crawler(Problem):
     policy: Network
 
     def __init__(self) -> None:
-        self.policy = Network((STATES, 64, 64, ACTIONS), squash=True)
+        self.policy = Network((STATES, HIDDEN, HIDDEN, ACTIONS), squash=True)
         super().__init__(
             name="crawler",
             genome_shape=self.policy.size,
@@ -106,7 +107,6 @@ class Crawler(Problem):
     def _crawl(
         self, genomes: np.ndarray, noise: np.ndarray | float
     ) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
-        layers = self.policy.layers(self.checked_genomes(genomes).astype(np.float32))
         count = len(genomes)
         states, actions = (
             np.empty((count, STEPS, STATES), np.float32),
@@ -114,7 +114,7 @@ class Crawler(Problem):
         )
         rewards, contact = np.empty((count, STEPS), np.float32), np.zeros((count, 2))
         actions[:] = noise
-        _simulate(tuple(layers), states, actions, rewards, contact)
+        _simulate(self.checked_genomes(genomes), states, actions, rewards, contact)
         return (
             rewards.sum(axis=1, dtype=float),
             contact,
@@ -129,39 +129,23 @@ def _grip(height: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _layer(inputs: np.ndarray, matrix: np.ndarray, biases: np.ndarray, sums: np.ndarray) -> None:
-    for unit in range(len(sums)):
-        sums[unit] = biases[unit]
-    for source in range(len(inputs)):
-        value = inputs[source]
-        if value != 0:  # about half of the ReLUs are silent
-            for unit in range(len(sums)):
-                sums[unit] += value * matrix[source, unit]
-
-
-@kernel
 def _simulate(
-    layers: tuple[tuple[np.ndarray, np.ndarray], ...],
-    states: np.ndarray,
-    actions: np.ndarray,
-    rewards: np.ndarray,
-    contact: np.ndarray,
+    genomes: np.ndarray, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray, contact: np.ndarray
 ) -> None:
     """`actions` arrives holding the noise to add."""
+    weights = aligned_zeros(genomes.shape[1])
+    split = (STATES + HIDDEN + 2) * HIDDEN  # each layer is a row of weights for each input, and one of biases
+    lower, last = weights[:split].reshape(-1, HIDDEN), weights[split:].reshape(-1, ACTIONS)
+    first, second = lower[: STATES + 1], lower[STATES + 1 :]
+    hidden, outputs = aligned_zeros(HIDDEN), aligned_zeros(ACTIONS)
     for robot in range(len(states)):
-        matrices = [np.ascontiguousarray(matrix[robot]) for matrix, _ in layers]
-        biases = [np.ascontiguousarray(bias[robot, 0]) for _, bias in layers]
-        first, second, outputs = np.empty_like(biases[0]), np.empty_like(biases[1]), np.empty_like(biases[2])
-        (w1, w2, w3), (b1, b2, b3) = matrices, biases
+        for gene in range(len(weights)):
+            weights[gene] = genomes[robot, gene]
         state = START.copy()
         for step in range(STEPS):
-            _layer(state, w1, b1, first)
-            for unit in range(len(first)):
-                first[unit] = max(first[unit], np.float32(0))
-            _layer(first, w2, b2, second)
-            for unit in range(len(second)):
-                second[unit] = max(second[unit], np.float32(0))
-            _layer(second, w3, b3, outputs)
+            one_layer(state, first, hidden, HIDDEN, True)
+            one_layer(hidden, second, hidden, HIDDEN, True)
+            one_layer(hidden, last, outputs, ACTIONS, False)
             for i in range(STATES):
                 states[robot, step, i] = state[i]
             effort = push = hold = 0.0

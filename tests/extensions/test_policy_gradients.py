@@ -1,12 +1,16 @@
+from copy import deepcopy
+
 import autograd
 import autograd.numpy as anp
 import numpy as np
 import pytest
 
 import qdteach as qd
+from qdteach.core.adam import Adam
 from qdteach.core.network import Network
-from qdteach.extensions import critics
-from qdteach.extensions.critics import TD3, ReplayBuffer
+from qdteach.extensions import replay_buffer
+from qdteach.extensions.critics import TD3
+from qdteach.extensions.replay_buffer import ReplayBuffer, recall
 
 
 def crawl_slowly(policy, genome):
@@ -39,14 +43,15 @@ def batch_of(states, actions, rewards):
 
 
 def test_the_buffer_keeps_the_latest_steps_in_line_and_skips_failures(monkeypatch):
-    monkeypatch.setattr(critics, "MOST_REPLAYED_NUMBERS", 6 * 5)
+    monkeypatch.setattr(replay_buffer, "MOST_REPLAYED_NUMBERS", 7 * 4)
     buffer, steps = ReplayBuffer(Network((1, 1))), np.arange(12.0).reshape(4, 3)
     batch = batch_of(steps, -steps, steps)
     batch.fitness[-1] = -np.inf
     buffer.add(batch)
-    states, taken, next_states, rewards, goes_on = buffer.sample(np.random.default_rng(0), 200)
-    assert set(states.ravel()) == {3, 4, 5, 6, 7, 8}
-    assert (taken == states * (1, -1)).all() and (rewards == states / 8).all()
+    blocks = recall(np.random.default_rng(0), buffer.steps, 6, 1)
+    states, actions, rewards, goes_on, next_states = blocks.transpose(1, 0, 2)
+    assert set(states.ravel()) == {2, 3, 4, 5, 6, 7, 8}  # the ring ends in mid-episode
+    assert (actions == -states).all() and (rewards == states / 8).all()
     assert (goes_on == (states % 3 < 2)).all() and (next_states == states + 1)[goes_on == 1].all()
 
 
@@ -63,22 +68,51 @@ def test_critics_learn_a_delayed_reward_and_coach_a_policy_towards_it():
     assert (policy(np.vstack([coached, td3.actor]), np.array([[-2.0]])) > 0.8).all()
 
 
+def mean_value(td3, critic, weights, states):
+    return td3.critic(critic, anp.concatenate([states, td3.policy(weights, states)], axis=1)).mean()
+
+
 def test_the_policy_gradient_agrees_with_autograd():
     rng, policy = np.random.default_rng(0), Network((3, 5, 2), squash=True)
-    td3, weights, states = (
-        TD3(rng, policy, 0.9),
-        policy.initial(rng, 2).astype(float),
-        rng.normal(size=(2, 6, 3)),
-    )
+    td3, weights, states = TD3(rng, policy, 0.9), policy.initial(rng, 1)[0], rng.normal(size=(32, 3))
+    expected = autograd.grad(mean_value, 2)(td3, td3.critics[0], weights.astype(float), states)
+    np.testing.assert_allclose(td3.policy_gradient(weights, states), expected, atol=1e-7)
 
-    def opinion(weights):
-        return (
-            td3.critic(td3.critics[0], anp.concatenate([states, policy(weights, states)], axis=2)).sum() / 6
-        )
 
-    np.testing.assert_allclose(
-        td3.policy_gradient(weights, states), autograd.grad(opinion)(weights), atol=1e-8
-    )
+def test_training_takes_the_papers_steps():
+    """Against TD3 written with autograd, on the same minibatches and noise."""
+    rng, policy = np.random.default_rng(0), Network((1, 8, 1), squash=True)
+    td3 = TD3(rng, policy, discount=0.5)
+    td3.buffer.add(batch_of(*rng.uniform(-1, 1, (3, 50, 4))))
+    again, actor, twins = deepcopy(rng), td3.actor.astype(float), td3.critics.astype(float)
+    slow_actor, slow_twins, adams = actor.copy(), twins.copy(), (Adam(0.002), Adam(0.002))
+
+    def error(twins, pairs, targets):
+        return ((td3.critic(twins, pairs) - targets) ** 2).sum() / 2
+
+    for step in range(6):
+        steps = np.hstack(recall(again, td3.buffer.steps, 4, 1))
+        states, _, rewards, goes_on, next_states = steps[..., None]
+        noise = np.clip(0.2 * again.standard_normal((128, 1)), -0.5, 0.5)
+        next_actions = np.clip(policy(slow_actor, next_states) + noise, -1, 1)
+        future = td3.critic(slow_twins, np.hstack([next_states, next_actions])).min(axis=0)
+        twins -= adams[0].step(autograd.grad(error)(twins, steps[:2].T, rewards + 0.5 * goes_on * future))
+        if step % 2:
+            actor += adams[1].step(autograd.grad(mean_value, 2)(td3, twins[0], actor, states))
+            slow_actor += 0.05 * (actor - slow_actor)
+            slow_twins += 0.05 * (twins - slow_twins)
+    td3.train(3)
+    td3.train(3)
+    np.testing.assert_allclose(td3.critics, twins, atol=2e-5)
+    np.testing.assert_allclose(td3.actor, actor, atol=2e-5)
+
+
+def test_what_does_not_fit_the_networks_is_refused():
+    td3 = TD3(np.random.default_rng(0), Network((1, 8, 1), squash=True), 0.9)
+    with pytest.raises(ValueError, match="no episode has had any"):
+        td3.train(1)
+    with pytest.raises(ValueError, match="reshape"):
+        td3.improved(np.zeros((2, 7)), 1, 0.1)
 
 
 def test_carries_on_from_an_earlier_run_with_its_lineage():
