@@ -20,6 +20,8 @@ CASES = {
     "`illuminate`, a plain function": partial(qd.illuminate, ONE_AT_A_TIME, budget=20_000),
     "CMA-MEGA, sphere (gradients are kept)": partial(qd.cma_mega, SPHERE, budget=1_000_000),
     "AURORA, maze (paths are kept)": partial(qd.aurora, MAZE, budget=30_000),
+    "OMG": partial(qd.omg_mega, SPHERE, budget=500_000),
+    "PGA": partial(qd.pga_map_elites, qd.worlds.crawler(), budget=5_000),
 }
 
 

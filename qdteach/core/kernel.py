@@ -49,8 +49,8 @@ def borrowed(_: Any, arguments: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def uncounted(kind: Any, value: Any) -> Any:
             if isinstance(kind, types.BaseTuple):
-                parts = enumerate(cgutils.unpack_tuple(builder, value))
-                return context.make_tuple(builder, kind, [uncounted(kind[n], part) for n, part in parts])
+                parts = map(uncounted, kind.types, cgutils.unpack_tuple(builder, value))  # type: ignore[attr-defined]
+                return context.make_tuple(builder, kind, list(parts))
             if not isinstance(kind, types.Array):
                 return value
             array = context.make_array(kind)(context, builder, value)
