@@ -5,23 +5,48 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 from timing import print_table, side_by_side
 
 import qdteach as qd
 
-SPHERE, MAZE = qd.worlds.sphere(100), qd.worlds.maze("hard")
-ONE_AT_A_TIME = qd.Problem.from_function(
-    lambda x: (-(x @ x), x[:2]), genome_size=30, descriptor_bounds=[(-5, 5)] * 2
+
+def bowl(x):
+    return 100 - ((x - 2) ** 2).mean(axis=-1), x.reshape(*x.shape[:-1], 2, -1).mean(axis=-1)
+
+
+def slopes(x):
+    halves = np.repeat(np.eye(2) / 50, 50, axis=1)
+    return np.concatenate([(2 - x[:, None]) / 50, np.broadcast_to(halves, (len(x), 2, 100))], axis=1)
+
+
+def with_facts(x):
+    return *bowl(x), {"largest": x.max()}
+
+
+own = partial(qd.Problem.from_function, genome_size=100, descriptor_bounds=[(-5, 5)] * 2, fitness_floor=0)
+SPHERE, MAZE, BATCHED = (
+    qd.worlds.sphere(100),
+    qd.worlds.maze("hard"),
+    own(bowl, batched=True, gradient=slopes),
 )
 CASES = {
-    "MAP-Elites, sphere": partial(qd.map_elites, SPHERE, budget=2_000_000, batch_size=540),
-    "CMA-MAE, sphere": partial(qd.cma_mae, SPHERE, budget=1_000_000),
+    "MAP-Elites, sphere": partial(qd.map_elites, SPHERE, budget=5_400_000, batch_size=540),
+    "CMA-MAE, sphere": partial(qd.cma_mae, SPHERE, budget=5_400_000),
+    "CMA-MEGA, sphere": partial(qd.cma_mega, SPHERE, budget=5_400_000),
+    "OMG-MEGA, sphere": partial(qd.omg_mega, SPHERE, budget=5_400_000),
     "novelty search, maze": partial(qd.novelty_search, MAZE, budget=200_000),
-    "`illuminate`, a plain function": partial(qd.illuminate, ONE_AT_A_TIME, budget=20_000),
-    "CMA-MEGA, sphere (gradients are kept)": partial(qd.cma_mega, SPHERE, budget=1_000_000),
-    "AURORA, maze (paths are kept)": partial(qd.aurora, MAZE, budget=30_000),
-    "OMG": partial(qd.omg_mega, SPHERE, budget=500_000),
-    "PGA": partial(qd.pga_map_elites, qd.worlds.crawler(), budget=5_000),
+    "AURORA, maze": partial(qd.aurora, MAZE, budget=60_000),
+    "PGA-MAP-Elites, crawler": partial(qd.pga_map_elites, qd.worlds.crawler(), budget=5_000),
+    "`illuminate`, a plain function": partial(qd.illuminate, own(bowl), budget=20_000),
+    "MAP-Elites, a plain function": partial(qd.map_elites, own(bowl), budget=100_000),
+    "MAP-Elites, a plain function with facts": partial(
+        qd.map_elites, own(with_facts, facts=True), budget=100_000
+    ),
+    "MAP-Elites, a batched NumPy function": partial(qd.map_elites, BATCHED, budget=2_000_000),
+    "CMA-MAE, the same": partial(qd.cma_mae, BATCHED, budget=1_000_000),
+    "CMA-MEGA, the same with its gradients": partial(qd.cma_mega, BATCHED, budget=1_000_000),
+    "OMG-MEGA, the same": partial(qd.omg_mega, BATCHED, budget=300_000),
 }
 
 

@@ -15,7 +15,7 @@ from .core.options import Option, Settings, above_zero, real
 from .core.problem import Problem
 from .core.run import Run
 from .core.search import Search
-from .saving.journal import digests
+from .saving.digests import digests
 
 LENGTH_SCALE, NOISE = above_zero(0.4), above_zero(0.001)  # the published values
 

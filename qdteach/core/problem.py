@@ -36,6 +36,7 @@ METHODS = {  # a subclass declares these abilities by writing their methods
     "episodes": "episodes",
     "backpropagation": "backpropagate",
 }
+EVALUATING = ("results", "evaluate", *METHODS.values())
 
 
 class Problem(Genomes):
@@ -148,6 +149,15 @@ class Problem(Genomes):
             raise self.lacks(ABILITIES[ability].format(user=user))
 
     @property
+    def is_quick(self) -> bool:
+        """Whether the class declares `quick = True`: it gives the same bits each time, in microseconds.
+
+        It also leaves the genomes as they are. A checkpoint works its results out again, and stores none. The
+        promise is not inherited, and is void once a method is replaced.
+        """
+        return vars(type(self)).get("quick", False) and vars(self).keys().isdisjoint(EVALUATING)
+
+    @property
     def concurrency(self) -> int:
         """How many evaluations run at once."""
         return 1
@@ -178,7 +188,8 @@ class Problem(Genomes):
     def _results(
         self, genomes: np.ndarray, want: str | None, rng: Any, noise: float, memory: Any
     ) -> Iterator[Piece]:
-        genomes = genomes.copy() if self.genome_shape else self.checked_genomes(genomes)  # it may be changed
+        if not self.is_quick:  # any other may change them
+            genomes = genomes.copy() if self.genome_shape else self.checked_genomes(genomes)
         count, axes = len(genomes), len(self.descriptor_bounds)
         if want is None:
             yield *checked_result(self.evaluate(genomes), count, axes, 2, self._numbering), {}

@@ -22,13 +22,13 @@ from ..core.request import Judge, Request
 from ..core.run import Run
 from .checking import still_holds
 from .files import clear_drafts, in_existing_folder
-from .journal import Journal, digests
+from .journal import Journal
 from .plans import Plan, changed, continuation, warn_inexact
 from .reading import load, unpacked
 from .starting import Start
 from .writing import packed, save
 
-PAUSE = 40  # after a save, wait this many times as long as it took
+PAUSE = 100  # after a save, wait a second and this many times as long as it took
 
 
 class Checkpoint:
@@ -78,17 +78,19 @@ class Checkpoint:
 
     def results(self, request: Request, judge: Judge) -> Iterator[Piece]:
         """The journal's results while it has any, and then `judge`'s, which it keeps."""
-        wanted, done = digests(request.genomes), 0
-        for piece in self._journal.replay(wanted) if self._journal else ():
+        genomes, done = request.genomes, 0
+        for piece in self._journal.replay(request) if self._journal else ():
             self._check_first(request, piece)
             done += len(piece[0])
             yield piece
-        if done < len(wanted):
-            for piece in judge(request._replace(genomes=request.genomes[done:]) if done else request):
+        if done < len(genomes):
+            for piece in judge(request._replace(genomes=genomes[done:]) if done else request):
                 yield piece
-                rows = slice(done, done := done + len(piece[0]))
-                if journal := self._writable():
-                    journal.add(wanted[rows], piece)
+                judged, journal = genomes[done : (done := done + len(piece[0]))], self._writable()
+                if journal and judge is Request.results and request.problem.is_quick:
+                    journal.mark(judged)
+                elif journal:
+                    journal.add(judged, piece)
 
     @contextmanager
     def waiting_for(self, genomes: np.ndarray) -> Iterator[None]:
@@ -119,7 +121,7 @@ class Checkpoint:
 
     def begin_again(self, plan: Plan) -> None:
         """Keep a new journal, from the run as it stands now."""
-        self._plan = replace(plan, base=unpacked(packed(self._run), self.path))
+        self._plan = replace(plan, base=unpacked(packed(self._run)))
 
     def save(self, finished: bool = False) -> None:
         """Unless the file holds as much already."""
@@ -176,7 +178,10 @@ class Checkpoint:
         if self._journal is not None:
             self._journal.close()
         save(self._run, self.path)
-        self._held, self._due_at = self._run.evaluations, started + PAUSE * (time.perf_counter() - started)
+        self._held, self._due_at = (
+            self._run.evaluations,
+            started + 1 + PAUSE * (time.perf_counter() - started),
+        )
 
     def _check_first(self, request: Request, piece: Piece) -> None:
         """With no elites in the file, the journal's first results show whether the function is the same."""

@@ -11,24 +11,37 @@ import struct
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from ..core.batch import Piece
-from ..core.kernel import kernel
-from ..core.request import cut
+from ..core.request import Request, cut, joined
+from .digests import digests
 from .files import replacing
 from .reading import unpacked
 from .writing import packed
 
-RECORD = struct.Struct("<cQQ")
-HEADER, PLAIN, WITH_EXTRAS, ASKED = b"H", b"P", b"X", b"A"
+RECORD, COUNTS = struct.Struct("<cQQ"), struct.Struct("<II")  # the counts are of genomes and axes
+HEADER, RESULTS, MARK, ASKED = b"h", b"r", b"m", b"a"
 READ_AHEAD = 2**20  # bytes
 
 
 class Diverged(Exception):
     """The algorithm asks for other genomes than it did before."""
+
+
+class Entry(NamedTuple):
+    """Consecutive evaluations. A mere mark has only its first genome's digest, and no results."""
+
+    size: int
+    digests: np.ndarray
+    piece: Piece | None
+
+    def after(self, count: int) -> "Entry":
+        return Entry(
+            self.size - count, self.digests[count:], self.piece and cut(self.piece, slice(count, None))
+        )
 
 
 class Journal:
@@ -41,7 +54,7 @@ class Journal:
         self._records = self._read()
         opening: tuple[str | None, dict[str, Any]] = next(self._records, (None, {}))
         self.name, self.header = opening
-        self._next: tuple[np.ndarray, Piece] | None = next(self._records, None)
+        self._next: Entry | None = next(self._records, None)
 
     @classmethod
     def begin(cls, path: Path, name: str, header: dict[str, Any]) -> "Journal":
@@ -59,68 +72,62 @@ class Journal:
     def replaying(self) -> bool:
         return self._next is not None
 
-    def replay(self, wanted: np.ndarray) -> Iterator[Piece]:
-        """The stored results for the genomes with these digests, as far as the journal goes."""
-        while self._next is not None and len(wanted):
-            stored, piece = self._next
-            count = min(len(stored), len(wanted))
-            if not np.array_equal(stored[:count], wanted[:count]):
+    def replay(self, request: Request) -> Iterator[Piece]:
+        """The results for the request's genomes, as far as the journal goes."""
+        genomes = request.genomes
+        while (entry := self._next) is not None and len(genomes):
+            count = min(entry.size, len(genomes))
+            if not _begin_alike(entry.digests, genomes):
                 raise Diverged
-            wanted, rest = wanted[count:], (stored[count:], cut(piece, slice(count, None)))
-            self._next = rest if count < len(stored) else next(self._records, None)
-            yield cut(piece, slice(count))
-        if len(wanted) and not self._was_asked(wanted):
+            piece = cut(entry.piece, slice(count)) if entry.piece else _worked_out(request, genomes[:count])
+            self._next = entry.after(count) if count < entry.size else next(self._records, None)
+            genomes = genomes[count:]
+            yield piece
+        if self.asked is not None and not _begin_alike(digests(self.asked), genomes):
             raise Diverged
 
     def skip_to_end(self) -> None:
         while self._next is not None:
             self._next = next(self._records, None)
 
-    def add(self, genome_digests: np.ndarray, piece: Piece) -> None:
-        self.asked = None
-        if piece[2]:
-            self._append(WITH_EXTRAS, packed((genome_digests, *piece)))
-        else:  # the usual case, a hundred times quicker without a table of contents
-            columns = genome_digests.data, piece[0].data, piece[1].data
-            self._append(PLAIN, b"".join((struct.pack("<Q", len(genome_digests)), *columns)))
+    def add(self, genomes: np.ndarray, piece: Piece) -> None:
+        fitness, descriptors, extras = piece
+        columns = fitness.data, descriptors.data, digests(genomes).data, packed(extras) if extras else b""
+        self._append(RESULTS, b"".join((COUNTS.pack(*descriptors.shape), *columns))).flush()
+
+    def mark(self, genomes: np.ndarray) -> None:
+        """For results that a replay will work out again. Nothing is lost with a mark, so it can wait its turn."""
+        self._append(MARK, COUNTS.pack(len(genomes), 0) + digests(genomes[:1]).data)
 
     def add_asked(self, genomes: np.ndarray) -> None:
+        """The answer may take weeks, so this waits until all so far is on the disk itself."""
         if self.asked is None or len(self.asked) < len(genomes):
-            self._append(ASKED, packed(genomes))
+            (file := self._append(ASKED, packed(genomes))).flush()
+            os.fsync(file.fileno())
 
     def close(self) -> None:
-        """Put what was added safely on the disk. More can be added afterwards."""
-        if self._file is not None:
-            with self._file as file:
-                self._file = None
-                os.fsync(file.fileno())
+        """More can be added afterwards."""
+        file, self._file = self._file, None
+        if file is not None:
+            file.close()
 
-    def _was_asked(self, wanted: np.ndarray) -> bool:
-        asked = wanted if self.asked is None else digests(self.asked)
-        return np.array_equal(asked[: len(wanted)], wanted[: len(asked)])
-
-    def _append(self, kind: bytes, body: bytes) -> None:
+    def _append(self, kind: bytes, body: bytes) -> BinaryIO:
         if self._file is None:
-            self._file = self.path.open("r+b")
-            self._file.truncate(self._file.seek(self.size))  # drops a record that a crash cut short
-        self.size += self._file.write(_record(kind, body))
-        self._file.flush()
+            os.truncate(self.path, self.size)  # drops a record that a crash cut short
+            self._file = self.path.open("ab")
+        self.size, self.asked = self.size + self._file.write(_record(kind, body)), None
+        return self._file
 
     def _read(self) -> Iterator[Any]:
         while records := self._read_ahead():
             for kind, body in records:
                 self.size, self.asked = self.size + RECORD.size + len(body), None
-                if kind == PLAIN:
-                    count = struct.unpack_from("<Q", body)[0]
-                    stored, fitness, descriptors = np.split(np.frombuffer(body, offset=8), [count, 2 * count])
-                    yield stored.view(np.uint64), (fitness, descriptors.reshape(count, -1), {})
-                elif kind == WITH_EXTRAS:
-                    stored, *parts = unpacked(body, self.path)
-                    yield stored, tuple(parts)
+                if kind in (RESULTS, MARK):
+                    yield _entry(kind, body)
                 elif kind == ASKED:
-                    self.asked = unpacked(body, self.path)
+                    self.asked = unpacked(body)
                 elif kind == HEADER:
-                    yield unpacked(body, self.path)
+                    yield unpacked(body)
 
     def _read_ahead(self) -> list[tuple[bytes, bytes]]:
         """The next few records. The file is not left open, as Windows could then neither replace nor delete it."""
@@ -135,28 +142,26 @@ class Journal:
         return records
 
 
-def digests(genomes: np.ndarray) -> np.ndarray:
-    """One number a genome, which almost any change to it would alter."""
-    if genomes.dtype.hasobject:
-        return np.array([zlib.crc32(ascii(genome).encode()) for genome in genomes.tolist()], np.uint64)
-    rows = np.ascontiguousarray(genomes).reshape(len(genomes), -1).view(np.uint8)
-    return _weighted_sums(rows.view(np.uint32) if rows.shape[1] % 4 == 0 else rows.astype(np.uint32))
-
-
-@kernel
-def _weighted_sums(rows: np.ndarray) -> np.ndarray:
-    """It vectorises, and so keeps up with a million evaluations a second, which hashlib does not."""
-    weights, weight = np.empty(rows.shape[1], np.uint32), np.uint32(1)
-    for place in range(len(weights)):
-        weight = weights[place] = np.uint32(weight * np.uint32(0x9E3779B1))
-    sums = np.empty(len(rows), np.uint64)
-    for row in range(len(rows)):
-        total = np.uint64(0)
-        for place in range(len(weights)):
-            total += np.uint64(rows[row, place]) * np.uint64(weights[place])
-        sums[row] = total
-    return sums
-
-
 def _record(kind: bytes, body: bytes) -> bytes:
     return RECORD.pack(kind, len(body), zlib.crc32(body, kind[0] + 1)) + body
+
+
+def _entry(kind: bytes, body: bytes) -> Entry:
+    count, axes = COUNTS.unpack_from(body)
+    if kind == MARK:
+        return Entry(count, np.frombuffer(body, np.uint32, offset=COUNTS.size), None)
+    numbers = np.frombuffer(body, float, count * (1 + axes), COUNTS.size)
+    stored = np.frombuffer(body, np.uint32, count, start := COUNTS.size + numbers.nbytes)
+    extras = unpacked(rest) if (rest := body[start + stored.nbytes :]) else {}
+    return Entry(count, stored, (numbers[:count], numbers[count:].reshape(count, axes), extras))
+
+
+def _begin_alike(stored: np.ndarray, genomes: np.ndarray) -> bool:
+    count = min(len(stored), len(genomes))
+    return not count or np.array_equal(stored[:count], digests(genomes[:count]))
+
+
+def _worked_out(request: Request, genomes: np.ndarray) -> Piece:
+    if "function" not in request.problem.abilities:
+        raise Diverged
+    return joined(list(request._replace(genomes=genomes).results()))

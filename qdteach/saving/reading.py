@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype
 
 from ..core.archive import Archive
 from ..core.batch import Batch
@@ -46,8 +47,14 @@ def load(path: str | Path, problem: Problem | None = None) -> Any:
     return saved
 
 
-def unpacked(contents: bytes, name: str | Path) -> Any:
-    return read(io.BytesIO(contents), name)
+def unpacked(contents: bytes) -> Any:
+    """What `packed` was given."""
+    file, arrays = io.BytesIO(contents), {}
+    saved, layouts = json.loads(file.readline())
+    for name, (kind, shape) in layouts.items():
+        arrays[name] = np.empty(shape, descr_to_dtype(kind))
+        file.readinto(arrays[name].reshape(-1).view(np.uint8).data)
+    return _decode(saved, arrays)
 
 
 def read(file: BinaryIO, name: str | Path) -> Any:

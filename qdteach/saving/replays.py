@@ -19,7 +19,7 @@ from ..core.problem import Problem
 from ..core.request import Judge, Request, joined
 from ..core.run import Run
 from .checking import spread_out, still_holds
-from .journal import Diverged, Journal, digests
+from .journal import Diverged, Journal
 from .laboratory import current_laboratory
 
 FEWEST_CHECKS, MOST_CHECKS = 16, 200  # between these, one evaluation in a hundred
@@ -66,8 +66,7 @@ class _Recorder:
         return self.judge
 
     def judge(self, request: Request) -> Iterator[Piece]:
-        wanted, piece = digests(request.genomes), joined(list(request.results()))
-        self.journal.add(wanted, piece)
+        self.journal.add(request.genomes, piece := joined(list(request.results())))
         yield piece
 
 
@@ -83,7 +82,7 @@ class _Player(_Recorder):
     def judge(self, request: Request) -> Iterator[Piece]:
         problem, genomes, want = request[:3]
         try:
-            piece = joined(list(self.journal.replay(digests(genomes))) or [(np.empty(0), np.empty(0), {})])
+            piece = joined(list(self.journal.replay(request)) or [(np.empty(0), np.empty(0), {})])
         except Diverged:
             raise _Stale from None
         if len(piece[0]) < len(genomes) or piece[1].shape[1] != len(problem.descriptor_bounds):

@@ -9,7 +9,7 @@ from ..core.archive import Archive
 from ..core.batch import Batch
 from ..core.problem import Problem
 from ..core.run import Run
-from .journal import digests
+from .digests import digests
 
 
 class Start:

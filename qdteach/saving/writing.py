@@ -4,17 +4,18 @@ This module knows the core's classes only by name, so that they can import it.
 """
 
 import dataclasses
-import io
 import json
 from array import array
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.lib.format import dtype_to_descr
 
 from .files import in_existing_folder, replacing
 
 FORMAT_VERSION = 2
+SCALARS = (float, str, int, type(None))
 KINDS = ("Run", "Archive", "Batch", "Snapshot", "Lineage", "Grid", "Categories", "Voronoi")
 
 
@@ -24,8 +25,12 @@ def save(saved: Any, path: str | Path) -> None:
 
 
 def packed(saved: Any) -> bytes:
-    write(saved, file := io.BytesIO())
-    return file.getvalue()
+    """A line of JSON and then the arrays' bare bytes. For small things, it is far quicker than a zip file."""
+    arrays: dict[str, Any] = {}
+    contents = _encode(saved, arrays)
+    layouts = {name: (dtype_to_descr(values.dtype), values.shape) for name, values in arrays.items()}
+    bare = (values.ravel().view(np.uint8).data for values in arrays.values())
+    return b"".join((f"{json.dumps([contents, layouts])}\n".encode(), *bare))
 
 
 def write(saved: Any, file: BinaryIO) -> None:
@@ -35,9 +40,11 @@ def write(saved: Any, file: BinaryIO) -> None:
 
 
 def _encode(value: Any, arrays: dict[str, Any]) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if value is None or isinstance(value, bool | int | float | str):
+    if isinstance(value, SCALARS):
+        return value
+    if isinstance(value, dict):
+        return {"dict": [[_encode(key, arrays), _encode(item, arrays)] for key, item in value.items()]}
+    if isinstance(value, np.generic) and isinstance(value := value.item(), SCALARS):
         return value
     if isinstance(value, np.ndarray) and value.dtype.hasobject:
         return {"objects": [value.shape, [_encode(item, arrays) for item in value.flat]]}
@@ -46,8 +53,6 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
         return {"array": name}
     if isinstance(value, list | tuple):
         return {"list" if isinstance(value, list) else "tuple": [_encode(item, arrays) for item in value]}
-    if isinstance(value, dict):
-        return {"dict": [[_encode(key, arrays), _encode(item, arrays)] for key, item in value.items()]}
     if type(value).__name__ in KINDS:
         return {type(value).__name__: {name: _encode(part, arrays) for name, part in _parts(value).items()}}
     raise TypeError(

@@ -34,6 +34,7 @@ class Crawler(Problem):
     The descriptor is how much of the time the front feet, and the hind feet, grip the ground.
     """
 
+    quick = True
     policy: Network
 
     def __init__(self) -> None:

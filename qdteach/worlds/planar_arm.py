@@ -25,6 +25,8 @@ def arm(n: int = 100) -> "Arm":
 class Arm(Problem):
     """The descriptor is where the hand is. Fitness is 100 (1 - variance of the angles): an even curve is best."""
 
+    quick = True
+
     def __init__(self, n: int) -> None:
         n = whole_number("n", n)
         super().__init__(

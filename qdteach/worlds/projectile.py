@@ -25,6 +25,8 @@ def ballistic() -> "Ballistic":
 
 
 class Ballistic(Problem):
+    quick = True
+
     def __init__(self) -> None:
         super().__init__(
             name="ballistic task",

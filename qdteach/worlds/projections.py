@@ -39,6 +39,8 @@ def plateau(n: int = 100) -> "Projection":
 class Projection(Problem):
     """Fitness is 100 less `scale` times the sum of the genes' costs."""
 
+    quick = True
+
     def __init__(self, landscape: int, n: int) -> None:
         n = whole_number("n", n, minimum=2)
         self.landscape, self.half = landscape, n // 2

@@ -26,6 +26,8 @@ MIDDLE_C, SAMPLE_RATE, STEP_SECONDS = 261.63, 8000, 0.22
 
 
 class Melodies(Problem):
+    quick = True
+
     def __init__(self) -> None:
         super().__init__(
             name="melodies",

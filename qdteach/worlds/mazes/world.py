@@ -48,6 +48,8 @@ def maze(
 class Maze(Problem):
     """The descriptor is the robot's final position; fitness is `top_fitness` less its distance to go."""
 
+    quick = True
+
     def __init__(self, walls: Any, start: Any, goal: Any, steps: int | None = None, name: str | None = None):
         self.walls = _coordinates(walls, (-1, 4), "walls must be a list of (x1, y1, x2, y2)")
         self.start = _coordinates(start, (2,), "start must be (x, y)")

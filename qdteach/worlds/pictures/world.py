@@ -28,6 +28,8 @@ PALETTES = np.array(
 
 
 class Images(Problem):
+    quick = True
+
     def __init__(self) -> None:
         super().__init__(
             name="images",

@@ -25,6 +25,8 @@ MEAN_PULLS = 2
 
 
 class ProteinFolds(Problem):
+    quick = True
+
     def __init__(self, sequence: str) -> None:
         self.sequence = read_sequence(sequence)
         if not SHORTEST <= len(self.sequence) <= LONGEST:
