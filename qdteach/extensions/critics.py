@@ -78,7 +78,7 @@ def train(
     first: int,
     last: int,
 ) -> None:
-    actor, twins = borrowed((actor, twins))
+    actor, twins = borrowed((actor, twins))  # the same arrays, with less bookkeeping
     for step in range(first, last + 1):
         minibatch = recall(rng, past, MINIBATCH // BLOCK, actor.tape.inputs)
         for block in range(len(minibatch)):

@@ -1,6 +1,5 @@
 """Policy gradient assisted MAP-Elites (Nilsson and Cully 2021)."""
 
-
 from ..core.algorithm import algorithm
 from ..core.network import Network
 from ..core.options import SIGMA, above_zero, real, whole

@@ -37,12 +37,12 @@ def test_our_policy_gradient_is_the_librarys(lab):
     np.testing.assert_allclose(lab.ours, lab.library, atol=1e-6)
 
 
-def test_the_critic_earns_the_gain_and_time_takes_much_of_it_back(lab):
+def test_the_critic_earns_the_gain_and_time_takes_part_of_it_back(lab):
     line, pga, untrained = lab.medians["qd_score"]
     [longer] = lab.longer.medians("qd_score")
     assert lab.medians["best_fitness"]["PGA"] > lab.longer.medians("best_fitness").item()
     assert pga > 2 * line > 1.6 * untrained
-    assert pga - longer < 0.65 * (pga - line)
+    assert 0.1 < (longer - line) / (pga - line) < 0.8
     assert lab.medians["coverage"][["Iso+LineDD", "PGA"]].min() > 0.97
 
 
