@@ -12,13 +12,14 @@ from ..core.search import Search
 from ..core.workers import one_job
 from .hopes import Hopes, Parents
 from .noise import Candidates
+from .scouts import Scouts
 from .steps import Bandit, Steps
 from .surrogate import Surrogate
 from .worth import Worth
 
 PARENTS, CHILDREN = 8, 4  # imagined for each evaluation: so many parents, with so many children each
 MOST_IMAGINED = 2**24  # genes in one batch: 128 MB
-MEMORY = 300  # the model learns from so many of the latest evaluations
+MEMORY, LANDMARKS = 200, 100  # the model learns from so many of the latest children, and of the mates
 MATES = 200  # random elites, from which steps are made
 
 
@@ -32,27 +33,28 @@ def illuminate(search: Search, batch_size: int) -> None:
     """Fill the map of any problem with few evaluations, and nothing to tune.
 
     For real vectors, each evaluation goes to the most hopeful of 32 imagined children. A model of the latest
-    results guesses where each would land, and a bandit learns which kinds of step pay. Other genomes get the
-    problem's own mutation. On a noisy problem, elites are evaluated again as in `noisy_map_elites`.
+    results guesses where each would land, and a bandit learns which kinds of step pay. The more of these children
+    lose, the more evaluations go to scouts, which ignore the model and seek rarely visited cells. Other genomes
+    get the problem's own mutation. On a noisy problem, elites are evaluated again as in `noisy_map_elites`.
     """
     problem, rng, archive = search.problem, search.rng, search.archive
     if not problem.real_vectors:
         return _without_a_model(search, batch_size)
     latest = search.first_batch(batch_size)
     try_out, breeders, hopes = _trial(search, latest), Parents(archive), Hopes(archive, Steps.count)
-    steps, bandit = Steps(problem, rng), Bandit(Steps.count)
+    steps, bandit, scouts = Steps(problem, rng), Bandit(Steps.count), Scouts(search, latest)
     group = min(max(MOST_IMAGINED // (batch_size * CHILDREN * problem.genome_size), 1), PARENTS)
     while search.running:
         with one_job():  # small matrices are quickest on one core, and round alike everywhere
-            worth, latest = Worth(archive), latest[-MEMORY:]
-            model = Surrogate(latest.genomes, worth.results(latest), problem.steps)  # learn from results
+            worth, latest, mates = Worth(archive), latest[-MEMORY:], archive.sample(rng, MATES)
+            known = latest.join(mates[:LANDMARKS])
+            model = Surrogate(known.genomes, worth.results(known), problem.steps)  # learn from results
             parents = breeders.draw(rng, batch_size * group)  # pick promising elites
             arms = bandit.pull(rng, len(parents))  # and for each a kind of step
             arms[::PARENTS] = rng.integers(0, Steps.count, len(arms[::PARENTS]))  # some just at random
-            imagined = steps.take(rng, parents, arms, CHILDREN, archive.sample(rng, MATES), model)
+            imagined = steps.take(rng, parents, arms, CHILDREN, mates, model)
             guesses = worth.results(parents)[:, None] + model.changes(parents.genomes, imagined)
-        blind = rng.random(batch_size) < _blind_share(search)
-        rows, picks = np.divmod(hopes.choose(rng, guesses, arms, worth.held, blind), CHILDREN)
+        rows, picks = np.divmod(hopes.choose(rng, guesses, arms, worth.held, batch_size), CHILDREN)
 
         parents, arms = parents[rows], arms[rows]
         children = try_out(imagined[rows, picks], parents)  # only the most hopeful are evaluated
@@ -61,11 +63,17 @@ def illuminate(search: Search, batch_size: int) -> None:
 
         cells, gains = worth.gains(children)  # all that is left is to learn from them
         bandit.reward(arms, gains)
-        breeders.learn(parents, cells, gains)
+        breeders.bred(parents)
+        breeders.landed(cells, gains)
         steps.remember((children.genomes - parents.genomes)[gains > 0])
         children = _with_failures_placed(children, parents)
-        hopes.learn(arms, worth.results(children) - guesses[rows, picks], cells[gains > 0])
+        hopes.learn(arms, worth.results(children) - guesses[rows, picks], cells, gains)
         latest = latest.join(children)
+
+        for _ in range(scouts.batches_after(gains)):  # if few of them won, explore without the model
+            if search.running:
+                worth = Worth(archive)
+                breeders.landed(*worth.gains(scouts.explore(batch_size, try_out)))
 
 
 def _without_a_model(search: Search, batch_size: int) -> None:
@@ -74,7 +82,8 @@ def _without_a_model(search: Search, batch_size: int) -> None:
     while search.running:
         worth, parents = Worth(archive), breeders.draw(rng, batch_size)
         children = try_out(problem.mutate(rng, parents.genomes), parents)
-        breeders.learn(parents, *worth.gains(children))
+        breeders.bred(parents)
+        breeders.landed(*worth.gains(children))
 
 
 def _trial(search: Search, first: Batch) -> Callable[[np.ndarray, Batch], Batch]:
@@ -85,12 +94,6 @@ def _trial(search: Search, first: Batch) -> Callable[[np.ndarray, Batch], Batch]
         return children
 
     return Candidates(search, first).try_out if search.problem.noisy else try_out
-
-
-def _blind_share(search: Search) -> float:
-    """A model only knows the hills that have been found. As the map settles, up to half ignore it."""
-    spent = search.run.evaluations / len(search.archive)  # on each elite; at 20, the share is a quarter
-    return 0.5 * spent**2 / (spent**2 + 20**2)
 
 
 def _with_failures_placed(children: Batch, parents: Batch) -> Batch:

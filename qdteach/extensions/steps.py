@@ -7,11 +7,11 @@ from ..core.kernel import inlined, kernel
 from ..core.problem import Problem
 from .surrogate import Surrogate
 
-GAUSSIAN, ALONG_A_LINE, DIFFERENCE, LIKE_WINNERS, AMONG_NEIGHBOURS, UPHILL = KINDS = range(6)
-SIZES = (0.04, 0.12, 0.4, 1.2)
+GAUSSIAN, ALONG_A_LINE, DIFFERENCE, LIKE_WINNERS, AMONG_NEIGHBOURS, UPHILL, FEW_GENES = KINDS = range(7)
+SIZES = (0.04, 0.15, 0.6, 2.4)
 ARM_KINDS, ARM_SIZES = np.repeat(KINDS, len(SIZES)), np.tile(SIZES, len(KINDS))
 WINNERS_KEPT = 200
-EXPLORE, DECAY = 0.1, 0.9
+EXPLORE, DECAY = 0.1, 0.98
 
 
 class Bandit:
@@ -31,7 +31,7 @@ class Bandit:
 
 
 class Steps:
-    """Six kinds of step, in four sizes each. These 24 are the bandit's arms."""
+    """Seven kinds of step, in four sizes each. These 28 are the bandit's arms."""
 
     count = len(ARM_KINDS)
 
@@ -90,6 +90,10 @@ def _draw_steps(
             if kind == GAUSSIAN:
                 for gene in range(genes):
                     steps[row, child, gene] = 4 * sigmas[gene] * rng.standard_normal()
+            elif kind == FEW_GENES:  # a step as long, in one to three genes
+                for _ in range(1 + _any_of(rng, 3)):
+                    gene = _any_of(rng, genes)
+                    steps[row, child, gene] = 4 * (genes / 2) ** 0.5 * sigmas[gene] * rng.standard_normal()
             elif kind == ALONG_A_LINE:  # as in Iso+LineDD
                 mate, draw = _any_of(rng, len(mates)), rng.standard_normal()
                 for gene in range(genes):

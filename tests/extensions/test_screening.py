@@ -6,6 +6,7 @@ from sklearn.kernel_ridge import KernelRidge
 from toys import bowl, bowl_problem
 
 import qdteach as qd
+from qdteach.extensions import scouts
 from qdteach.extensions.hopes import Hopes, Parents
 from qdteach.extensions.steps import Bandit
 from qdteach.extensions.surrogate import RIDGE, Surrogate
@@ -52,7 +53,7 @@ def test_uphill_is_the_models_gradient(known):
 def test_the_bandit_follows_the_gains_and_keeps_trying_the_rest():
     rng, bandit = np.random.default_rng(0), Bandit(4)
     for paying in (2, 0):
-        for _ in range(60):
+        for _ in range(200):  # it remembers about 50 batches
             arms = bandit.pull(rng, 50)
             bandit.reward(arms, 1e-9 * (arms == paying))
         shares = np.bincount(bandit.pull(rng, 4000)) / 4000
@@ -74,22 +75,67 @@ def test_worth_keeps_the_order_of_fitness_and_values_any_new_cell(floor):
     assert worth.held.tolist() == [*values[2:5], 0, 0]
 
 
-def test_hopes_go_to_different_empty_cells_unless_blind():
+def test_hopes_go_to_different_empty_cells():
     archive, rng = line_of_elites([1, 1, 1]), np.random.default_rng(0)
-    guesses = np.tile([[1, 0.5], [1, 3.5], [0.9, 4.5]], (3, 1, 1))  # a full cell, then two empty ones
-    blind = np.array([False, False, True])
-    chosen = Hopes(archive, 1).choose(rng, guesses, np.zeros(3, int), Worth(archive).held, blind)
-    assert chosen.tolist() == [1, 5, 6]
+    guesses = np.tile([[1, 0.5], [1, 3.5], [0.9, 4.5]], (2, 1, 1))  # a full cell, then two empty ones
+    assert Hopes(archive, 1).choose(rng, guesses, np.zeros(2, int), Worth(archive).held, 2).tolist() == [1, 5]
 
 
-def test_parents_are_random_new_promising_or_at_the_edge():
+def test_hopes_turn_from_an_arm_whose_promises_fail():
+    archive, rng = line_of_elites([1, 1, 1]), np.random.default_rng(0)
+    hopes, held, arms = Hopes(archive, 2), Worth(archive).held, np.arange(2)
+    guesses = np.array([[[1, 3.5]], [[0.6, 4.5]]])  # arm 0 promises more
+    assert Hopes(archive, 2).choose(rng, guesses, arms, held, 1) == 0
+    hopes.choose(rng, guesses, arms, held, 2)
+    hopes.learn(arms, np.zeros((2, 2)), np.array([0, 4]), np.array([0, 0.6]))
+    same_cell = np.array([[[1, 4.5]], [[0.6, 4.5]]])
+    assert hopes.choose(rng, same_cell, arms, held, 1) == 1
+
+
+def test_parents_are_random_new_promising_or_at_a_seldom_visited_edge():
     archive = line_of_elites(np.ones(10))
-    parents = Parents(archive)
-    parents.learn(archive[9], np.array([2]), np.array([0.5]))
-    turns = parents.draw(np.random.default_rng(0), 1600).ids.reshape(-1, 8)
+    parents, rng = Parents(archive), np.random.default_rng(0)
+    parents.landed(np.array([2]), np.array([0.5]))
+    turns = parents.draw(rng, 1600).ids.reshape(-1, 8)
     assert len(set(turns[:, 0])) == 10
-    assert (np.delete(turns, [0, 4], axis=1) == [9, 2, 9, 9, 2, 9]).mean(axis=0).min() > 0.9
-    assert np.mean(turns[:, 4] >= 8) > 0.9  # the empty cells are 10 and 11
+    assert (turns[:, 1:6] == [9, 9, 9, 2, 2]).mean(axis=0).min() > 0.9
+    assert np.mean(turns[:, 6:] >= 8) > 0.9  # the empty cells are 10 and 11
+    parents.bred(archive[9])
+    later = parents.draw(rng, 1600).ids.reshape(-1, 8)
+    assert np.mean(later[:, 6:] == 9) < np.mean(turns[:, 6:] == 9) - 0.2
+
+
+def test_scouts_cross_a_valley_where_no_child_can_win(monkeypatch):
+    """Every step from the start loses fitness, and the other cells lie many steps away."""
+    moat = qd.Problem.from_function(
+        lambda x: (-np.abs(x).sum(axis=1), np.abs(x).min(axis=1)),
+        genome_size=6,
+        batched=True,
+        descriptor_bounds=(0, 10),
+        cells=(5,),
+    )
+
+    def cells():
+        return np.median([len(qd.illuminate(moat, budget=4000, seed=seed).archive) for seed in range(3)])
+
+    with_scouts = cells()
+    monkeypatch.setattr(scouts, "MOST", 0)
+    assert with_scouts > cells()
+
+
+def test_scouts_cost_little_while_screened_children_win(monkeypatch):
+    with_scouts = score(qd.illuminate, qd.worlds.sphere(30), 2000)
+    monkeypatch.setattr(scouts, "MOST", 0)
+    assert with_scouts > 0.99 * score(qd.illuminate, qd.worlds.sphere(30), 2000)
+
+
+def test_scouts_keep_their_ancestors(monkeypatch):
+    monkeypatch.setattr("qdteach.core.lineage.BYTES_BEFORE_PRUNING", 0)
+    monkeypatch.setattr("qdteach.core.ledger.RECENT", 50)
+    run = qd.illuminate(bowl_problem(), budget=2000, seed=0, lineage=True)
+    assert run.state["scouts"].ids.max() > 1900
+    for individual in [*run.archive.ids, *run.state["scouts"].ids]:
+        assert run.lineage.ancestry(individual).ids[-1] == individual
 
 
 @pytest.mark.parametrize("world", [qd.worlds.sphere(30), qd.worlds.plateau(30)], ids=["sphere", "plateau"])
