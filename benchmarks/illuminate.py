@@ -1,6 +1,6 @@
 """How many evaluations `illuminate` needs to reach the final QD-score of pyribs's best set-up.
 
-python benchmarks/illuminate.py            twelve problems at three budgets: about a quarter of an hour
+python benchmarks/illuminate.py            fourteen problems at three budgets: about a quarter of an hour
 python benchmarks/illuminate.py bayesian   beside the Bayesian emitter, which needs `pip install pymoo`
 python benchmarks/illuminate.py overhead   microseconds an evaluation
 """
@@ -16,7 +16,7 @@ from varied_problems import TUNED, UNSEEN, hills, rosenbrock
 
 import qdteach as qd
 
-BUDGETS, SEEDS = (2_000, 20_000, 100_000), range(3)
+BUDGETS, SEEDS = (2_000, 20_000, 100_000), range(5)
 PATIENCE = 1.5  # a run that is behind at the budget may go on to so many times it
 
 
@@ -59,7 +59,7 @@ def shown(margin, rival):
     return f"{fewer} ({margin[1]:.3f} of {rival})"
 
 
-def bayesian_rows(budget=96, seeds=range(3)):
+def bayesian_rows(budget=120, seeds=range(3)):
     """Few genes, 10 × 10 cells and few evaluations: where a Gaussian process is at its best."""
     for name, problem in {"hills": hills(), "Rosenbrock": rosenbrock(4)}.items():
         problem.cells = (10, 10)

@@ -1,4 +1,4 @@
-"""Twelve problems of 6 to 100 real genes. `illuminate` was tuned on TUNED, and met UNSEEN only afterwards."""
+"""Fourteen problems of 6 to 100 real genes. `illuminate` was tuned on TUNED, and met UNSEEN only afterwards."""
 
 from functools import partial
 
@@ -82,6 +82,31 @@ def curve_fit(units=25):
     return problem(function, 3 * units, [(-10, 10)] * 2)
 
 
+def rotor(kicks=24):
+    """A kicked rotor (the standard map), chaotic under hard kicks. Gentle is best; the axes are its last state."""
+
+    def function(x):
+        angle, spin = np.ones(len(x)), np.zeros(len(x))
+        for strength in x.T:
+            spin = spin + strength * np.sin(angle)
+            angle = angle + spin
+        return 100 / (1 + (x**2).mean(axis=1)), np.column_stack([angle, spin])
+
+    return problem(function, kicks, [(-200, 200), (-20, 20)], (-3, 3))
+
+
+def two_funnels(genes=16):
+    """After Lunacek: a wide funnel, and a narrow, deeper one, both rippled and rotated. The axes are two genes."""
+    rotation = ortho_group.rvs(genes, random_state=3)
+
+    def function(x):
+        z = x @ rotation
+        funnels = np.minimum(((z - 1.5) ** 2).mean(axis=1), 1 + 0.4 * ((z + 1.5) ** 2).mean(axis=1))
+        return 100 / (1 + funnels + (1 - np.cos(2 * np.pi * (z - 1.5))).mean(axis=1)), x[:, :2]
+
+    return problem(function, genes, [(-5, 5)] * 2, (-5, 5))
+
+
 TUNED = {
     "sphere": partial(qd.worlds.sphere, 100),
     "ellipsoid": ellipsoid,
@@ -92,4 +117,11 @@ TUNED = {
     "long arm": partial(qd.worlds.arm, 100),
     "hard maze": partial(qd.worlds.maze, "hard"),
 }
-UNSEEN = {"Rosenbrock": rosenbrock, "terraces": terraces, "Ackley": ackley, "curve fit": curve_fit}
+UNSEEN = {
+    "Rosenbrock": rosenbrock,
+    "terraces": terraces,
+    "Ackley": ackley,
+    "curve fit": curve_fit,
+    "rotor": rotor,
+    "two funnels": two_funnels,
+}
