@@ -1,6 +1,6 @@
 """Time every algorithm, world, plot, widget, command and lesson: cold and warm, at the usual size and ten times it.
 
-usage: python benchmarks/everything.py [algorithms] [worlds] [plots] [commands] [lessons]
+usage: python benchmarks/everything.py [algorithms] [features] [worlds] [plots] [commands] [lessons]
 
 It starts with an empty numba cache, as a new install does, so a "first call" includes whatever compiling and
 importing no earlier row has done. The lessons get an empty cache of their own.
@@ -12,9 +12,11 @@ import subprocess
 import sys
 import tempfile
 from functools import cache, partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import loguniform
 from timing import print_table, seconds
 
 import qdteach as qd
@@ -22,7 +24,8 @@ import qdteach as qd
 ROOT = Path(__file__).parents[1]
 HEADER = ["Usual size", "First call (s)", "Warm (s)", "Ten times the size (s)"]
 ALGORITHMS = """random_search objective_search evolution_strategy novelty_search novelty_with_local_competition
-dominated_novelty_search map_elites cvt_map_elites cma_me cma_mae omg_mega cma_mega aurora"""
+dominated_novelty_search map_elites cvt_map_elites cma_me cma_mae omg_mega cma_mega aurora illuminate
+noisy_map_elites"""
 WORLDS = {
     "maze": 20_000,
     "sphere": 50_000,
@@ -37,6 +40,7 @@ WORLDS = {
     "protein_library": 5_000,
     "images": 3_000,
     "melodies": 50_000,
+    "double_pole": 5_000,
 }
 
 
@@ -72,10 +76,74 @@ def algorithms():
         ("pga_map_elites", qd.pga_map_elites, qd.worlds.crawler(), 500),
         ("check_descriptor", qd.check_descriptor, own, 2_000),
         ("trial_and_error", lambda p, **options: qd.trial_and_error(p, library(), **options), own, 12),
-        ("poet", qd.poet, qd.worlds.MazeFamily(rooms=5), 20_000),
+        ("poet, poles", qd.poet, qd.worlds.PoleFamily(), 20_000),
+        ("poet, mazes", qd.poet, qd.worlds.MazeFamily(rooms=5), 20_000),
     ]
     rows = (row(name, size, lambda n, f=f, p=p: f(p, budget=n, seed=1)) for name, f, p, size in cases)
     print_table(["Algorithm, by evaluations", *HEADER], rows)
+
+
+def features():
+    """The ways to bring a problem of one's own, each with a function that costs next to nothing."""
+    square = partial(qd.Problem.from_function, descriptor_bounds=[(0, 1)] * 2, fitness_floor=-10)
+    vectors = partial(square, genome_size=20, genome_bounds=(0, 1))
+    search, batched = (
+        partial(qd.map_elites, seed=1),
+        vectors(lambda x: (x.sum(axis=1), x[:, :2]), batched=True),
+    )
+    plain, letters = (lambda x: (x.sum(), x[:2])), np.array(list("abcdefgh"))
+    named = square(
+        lambda p: (p["depth"], (p["width"], p["rate"])),
+        parameters={
+            "depth": range(1, 13),
+            "rate": loguniform(1e-5, 1),
+            "kind": ["a", "b"],
+            "width": (0.0, 1.0),
+        },
+    )
+    text = square(
+        lambda word: (len(set(word)), (word.count("a") / len(word), word.count("b") / len(word))),
+        sample=lambda rng, n: ["".join(rng.choice(letters, 12)) for _ in range(n)],
+        mutate=lambda rng, words: [word[1:] + letters[rng.integers(8)] for word in words],
+    )
+    trees = square(
+        lambda tree: (-len(tree["leaves"]), tree["leaves"][-2:]),
+        sample=lambda rng, n: [{"leaves": rng.random(3).tolist()} for _ in range(n)],
+        mutate=lambda rng, trees: [{"leaves": [*tree["leaves"][-5:], rng.random()]} for tree in trees],
+    )
+    problems = {
+        "named parameters": named,
+        "text": text,
+        "trees": trees,
+        "facts": vectors(lambda x: (*plain(x), {"last": x[-1]}), facts=True),
+        "skip_repeats": vectors(plain, skip_repeats=True),
+        "eight threads": vectors(plain, threads=8),
+        "two workers": vectors(plain, workers=2),
+    }
+
+    def told(budget, **options):
+        lab = qd.ask_tell(qd.map_elites, batched, budget=budget, seed=1, batch_size=100, **options)
+        while lab.running:
+            lab.tell(*batched.evaluate(lab.ask()))
+
+    with tempfile.TemporaryDirectory() as folder:
+        files = (Path(folder, str(number)) for number in count())
+        compare = partial(qd.compare, batched, {"MAP-Elites": qd.map_elites, "CMA-ME": qd.cma_me}, seeds=5)
+        cases = {name: lambda n, p=p: search(p, budget=n) for name, p in problems.items()} | {
+            "illuminate, named parameters": lambda n: qd.illuminate(named, budget=n, seed=1),
+            "illuminate, text": lambda n: qd.illuminate(text, budget=n, seed=1),
+            "ask and tell": told,
+            "ask and tell, with a checkpoint": lambda n: told(n, checkpoint=next(files)),
+            "text, with a checkpoint": lambda n: search(text, budget=n, checkpoint=next(files)),
+            "compare, into a new folder": lambda n: compare(budget=n, folder=next(files)),
+            "reevaluate": lambda n: qd.reevaluate(search(batched, budget=5_000), repeats=n // 1_000),
+            "CMA-MAE, 20,000 genes (budget ÷ 10)": lambda n: qd.cma_mae(
+                qd.worlds.sphere(20_000), budget=n // 10
+            ),
+        }
+        print_table(
+            ["Feature, by evaluations", *HEADER], (row(name, 10_000, work) for name, work in cases.items())
+        )
 
 
 def worlds():
@@ -148,11 +216,16 @@ def commands():
 def lessons():
     from lessons import time_lessons
 
-    time_lessons(sorted((ROOT / "notebooks").glob("*.ipynb")))
+    notebooks = [
+        path for folder in ("", "labs") for path in sorted((ROOT / "notebooks" / folder).glob("*.ipynb"))
+    ]
+    time_lessons(
+        path for path in notebooks if path.stem not in ("simulator", "language_models")
+    )  # with extras
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (algorithms, worlds, plots, commands, lessons)}
+    parts = {part.__name__: part for part in (algorithms, features, worlds, plots, commands, lessons)}
     with tempfile.TemporaryDirectory() as empty:
         os.environ["NUMBA_CACHE_DIR"] = empty  # numba has not been imported yet
         for part in sys.argv[1:] or parts:
