@@ -10,7 +10,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.lib.stride_tricks import as_strided
 
-from .kernel import inlined, kernel
+from .kernel import inlined, kernel, merged
 from .tiles import BLOCK, RECTIFY, STORE, WHERE_POSITIVE, add_row_products, aligned_zeros, multiply
 
 ONE, SATURATED = np.float32(1), np.float32(9)  # tanh(9) rounds to 1
@@ -41,7 +41,7 @@ def blank_tape(sizes: np.ndarray, squash: bool) -> Tape:
     return Tape(sizes[0], layers, squash, table[BLOCK:], table[:BLOCK])
 
 
-@kernel
+@merged
 def forward(tape: Tape, weights: np.ndarray, *inputs: np.ndarray) -> np.ndarray:
     """The outputs for the stacked `inputs`. They are a part of the tape, so its next use overwrites them."""
     row = 0
@@ -51,7 +51,7 @@ def forward(tape: Tape, weights: np.ndarray, *inputs: np.ndarray) -> np.ndarray:
     return _run(tape, weights)
 
 
-@kernel
+@merged
 def backward(tape: Tape, weights: np.ndarray, pull: np.ndarray, gradient: np.ndarray) -> None:
     """Add the gradient of sum(`pull` * outputs) by the weights to `gradient`, unless that is empty.
 
@@ -63,7 +63,7 @@ def backward(tape: Tape, weights: np.ndarray, pull: np.ndarray, gradient: np.nda
     _unwind(tape, weights, gradient)
 
 
-@kernel
+@merged
 def pull_on_inputs(tape: Tape, weights: np.ndarray, first: int) -> np.ndarray:
     """After `backward`: the gradient by the inputs, from number `first` on."""
     matrix, below, above = _layer(tape, weights, 0)
@@ -97,7 +97,7 @@ def _as_block(rows: np.ndarray) -> np.ndarray:
     return block
 
 
-@kernel
+@merged
 def _run(tape: Tape, weights: np.ndarray) -> np.ndarray:
     for layer in range(len(tape.layers)):
         matrix, below, above = _layer(tape, weights, layer)
@@ -109,7 +109,7 @@ def _run(tape: Tape, weights: np.ndarray) -> np.ndarray:
     return above
 
 
-@kernel
+@merged
 def _unwind(tape: Tape, weights: np.ndarray, gradient: np.ndarray) -> None:
     for layer in range(len(tape.layers) - 1, -1, -1):
         matrix, below, above = _layer(tape, weights, layer)
@@ -119,7 +119,7 @@ def _unwind(tape: Tape, weights: np.ndarray, gradient: np.ndarray) -> None:
             multiply(matrix, above, below[:-1], WHERE_POSITIVE)
 
 
-@kernel
+@merged
 def _layer(tape: Tape, weights: np.ndarray, layer: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Views of its (inputs + 1, outputs) weights, and of the values below and above them."""
     start, row, inputs, outputs = tape.layers[layer]
@@ -127,7 +127,7 @@ def _layer(tape: Tape, weights: np.ndarray, layer: int) -> tuple[np.ndarray, np.
     return matrix, tape.values[row:middle], tape.values[middle : middle + outputs]
 
 
-@kernel
+@merged
 def _copy(source: np.ndarray, target: np.ndarray) -> None:
     for i in range(len(source)):
         target[i] = source[i]

@@ -33,6 +33,11 @@ def inlined(function: Callable[..., Any]) -> Any:
     return kernel(function, inline="always")
 
 
+def merged(function: Callable[..., Any]) -> Any:
+    """Like `inlined`, but by LLVM. Unlike numba, it is quick at this even when large functions call each other."""
+    return kernel(function, forceinline=True)
+
+
 def instructions(function: Callable[..., Any]) -> Any:
     """For kernels to call. `function` gets the arguments' types, and returns a signature and a writer of its code."""
     return intrinsic(prefer_literal=True)(function)

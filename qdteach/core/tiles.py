@@ -11,7 +11,7 @@ import numpy as np
 from numba.core import cgutils, types
 from numba.core.registry import cpu_target
 
-from .kernel import instructions, kernel
+from .kernel import instructions, kernel, merged
 from .vectors import Vectors
 
 BLOCK = 32  # columns in the right-hand matrix and the result
@@ -27,7 +27,7 @@ def aligned_zeros(size: int) -> np.ndarray:
     return room[-np.int64(room.ctypes.data) % 64 // 4 :][:size]
 
 
-@kernel
+@merged
 def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray, finish: int) -> None:
     """Put `left @ right` in `out`: as it is, rectified, added to `out`, or only where `out` was above 0.
 
@@ -41,7 +41,7 @@ def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray, finish: int) 
             _tile(left, right, out, row, column, finish, 1)
 
 
-@kernel
+@merged
 def add_row_products(left: np.ndarray, right: np.ndarray, out: np.ndarray, spare: np.ndarray) -> None:
     """Add `left @ right.T` to `out`. Both have BLOCK adjacent columns, and `spare` is BLOCK square."""
     blocks, whole = len(right) - len(right) % BLOCK, len(right) - len(right) % HEIGHT
