@@ -45,10 +45,11 @@ def test_our_emitter_agrees_with_the_library(lesson):
 
 def test_only_the_optimising_emitter_settles_on_the_hilltop(lesson):
     follow = partial(lesson.show.follow_emitter, lesson.hill, start=(-0.5, -0.5), seed=lesson.SEED)
-    settled, frames = follow("optimising")
-    assert np.abs(frames[27].outline + 0.1).max() < 0.05
-    for explorer in ("improvement", "random_direction"):
-        assert follow(explorer)[0].archive.coverage > 1.3 * settled.archive.coverage
+    kinds = {kind: follow(kind) for kind in ("optimising", "improvement", "random_direction")}
+    for kind, (run, frames) in kinds.items():
+        at_the_top = [np.abs(frame.outline + 0.1).max() < 0.05 for frame in frames]
+        assert any(at_the_top) == (kind == "optimising")
+        assert kind == "optimising" or run.archive.coverage > 1.3 * kinds["optimising"][0].archive.coverage
 
 
 def test_the_best_learning_rate_lies_between_the_ends(lesson):
