@@ -37,7 +37,7 @@ def scheduler_for(setup, problem, seed):
 
 
 def bayesian_scheduler(problem, seed):
-    """BOP-Elites as in pyribs's example, on one grid."""
+    """BOP-Elites with the batch and the restarts of pyribs's example, on one grid."""
     archive, (low, high) = grid(problem, seed), problem.genome_bounds.T
     options = {"lower_bounds": low, "upper_bounds": high, "num_initial_samples": 24, "batch_size": 8}
     emitter = emitters.BayesianOptimizationEmitter(archive, seed=seed, **options)
