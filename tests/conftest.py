@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import in_kernel
 import nbformat
 import pytest
-from driving import require_tool
+from driving import TOOLS_REQUIRED
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -34,13 +34,10 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(items):
     in_kernel.move_into_kernels(items)
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item):
-    module = in_kernel.EXTRAS.get(in_kernel.lesson_of(item) or item.path.stem)
-    if module and not find_spec(module):
-        require_tool(False, f"this lab needs {module}")
+    for item in items:  # here, as a set-up hook in this folder would not reach the notebooks' cells
+        module = in_kernel.EXTRAS.get(in_kernel.lesson_of(item) or item.path.stem)
+        if module and not find_spec(module) and not TOOLS_REQUIRED:
+            item.add_marker(pytest.mark.skip(f"this lab needs {module}"))
 
 
 @pytest.fixture(scope="session")

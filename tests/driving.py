@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 import ipywidgets
 import pytest
 
+TOOLS_REQUIRED = os.environ.get("QDTEACH_REQUIRE_TOOLS") == "1"
+
 
 def parts(widget):
     yield widget
@@ -64,4 +66,4 @@ def svg_of(playback):
 def require_tool(present, reason):
     """Skip where a program is missing, except in CI, which must have them all."""
     if not present:
-        (pytest.fail if os.environ.get("QDTEACH_REQUIRE_TOOLS") == "1" else pytest.skip)(reason)
+        (pytest.fail if TOOLS_REQUIRED else pytest.skip)(reason)
