@@ -1,7 +1,7 @@
 """How many evaluations `illuminate` needs to reach the final QD-score of pyribs's best set-up.
 
-python benchmarks/illuminate.py            fourteen problems at three budgets: about a quarter of an hour
-python benchmarks/illuminate.py bayesian   beside the Bayesian emitter, which needs `pip install pymoo`
+python benchmarks/illuminate.py            fourteen problems at three budgets: about six minutes
+python benchmarks/illuminate.py bayesian   beside the Bayesian emitter: 15 minutes, and `pip install pymoo`
 python benchmarks/illuminate.py overhead   microseconds an evaluation
 """
 
@@ -60,7 +60,11 @@ def shown(margin, rival):
 
 
 def bayesian_rows(budget=120, seeds=range(3)):
-    """Few genes, 10 × 10 cells and few evaluations: where a Gaussian process is at its best."""
+    """Few genes, 10 × 10 cells and few evaluations: where a Gaussian process is at its best.
+
+    The emitter is slow because its pattern searches ask the process about one genome at a time, some 600 times
+    for each that it proposes.
+    """
     for name, problem in {"hills": hills(), "Rosenbrock": rosenbrock(4)}.items():
         problem.cells = (10, 10)
         runs = [qd_scores(bayesian_scheduler(problem, seed), problem, [budget]) for seed in seeds]

@@ -28,11 +28,11 @@ class Parents:
     def draw(self, rng: np.random.Generator, n: int) -> Batch:
         archive, occupied = self._archive, self._archive.occupied
         rows = rng.integers(0, len(archive), (-(-n // 8), 8))
-        rows[:, 1:4].flat = tournaments(rng, 3 * len(rows), archive.ids.astype(float))
-        rows[:, 4:6].flat = tournaments(rng, 2 * len(rows), self._promise[occupied])
+        rows[:, 1:4].flat[:] = tournaments(rng, 3 * len(rows), archive.ids.astype(float))
+        rows[:, 4:6].flat[:] = tournaments(rng, 2 * len(rows), self._promise[occupied])
         if len(edge := self._beside_empty_cells(rng, 4 * n)):
             rarity = -self._visits[occupied[edge]]  # many visits suggest that the empty cell is out of reach
-            rows[:, 6:].flat = edge[tournaments(rng, 2 * len(rows), rarity, EDGE_TOURNAMENT)]
+            rows[:, 6:].flat[:] = edge[tournaments(rng, 2 * len(rows), rarity, EDGE_TOURNAMENT)]
         return archive[rows.ravel()[:n]]
 
     def _beside_empty_cells(self, rng: np.random.Generator, probes: int) -> np.ndarray:

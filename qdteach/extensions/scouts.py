@@ -27,12 +27,14 @@ class Scouts:
         self._visits = np.zeros(cells.count)  # by scouts, to arrive or to breed
         self._losing = 0.0  # the share of screened children that have lately won nothing
         self._owed = 0.0  # batches
+        # Under noise, children lose to lucky elites on any landscape, and unfit scouts would win cells by luck.
+        self._most = 0 if search.problem.noisy else MOST
         self._welcome(first)
 
     def batches_after(self, gains: np.ndarray) -> int:
         """How many are due after a screened batch: almost none while most of those win, and up to four."""
         self._losing += LEARNING_RATE * (np.mean(gains == 0) - self._losing)
-        share = MOST * self._losing**4
+        share = self._most * self._losing**4
         due, self._owed = divmod(self._owed + share / (1 - share), 1)
         return int(due)
 

@@ -35,7 +35,8 @@ def illuminate(search: Search, batch_size: int) -> None:
     For real vectors, each evaluation goes to the most hopeful of 32 imagined children. A model of the latest
     results guesses where each would land, and a bandit learns which kinds of step pay. The more of these children
     lose, the more evaluations go to scouts, which ignore the model and seek rarely visited cells. Other genomes
-    get the problem's own mutation. On a noisy problem, elites are evaluated again as in `noisy_map_elites`.
+    get the problem's own mutation. A noisy problem gets no scouts, and its elites are evaluated again as in
+    `noisy_map_elites`.
     """
     problem, rng, archive = search.problem, search.rng, search.archive
     if not problem.real_vectors:

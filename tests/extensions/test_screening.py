@@ -129,6 +129,11 @@ def test_scouts_cost_little_while_screened_children_win(monkeypatch):
     assert with_scouts > 0.99 * score(qd.illuminate, qd.worlds.sphere(30), 2000)
 
 
+def test_a_noisy_problem_gets_no_scouts():
+    run = qd.illuminate(bowl_problem(noisy=True), budget=2000, seed=0, batch_size=12)
+    assert run.state["scouts"].ids.max() < 12
+
+
 def test_scouts_keep_their_ancestors(monkeypatch):
     monkeypatch.setattr("qdteach.core.lineage.BYTES_BEFORE_PRUNING", 0)
     monkeypatch.setattr("qdteach.core.ledger.RECENT", 50)
