@@ -4,12 +4,13 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import shlex
 import sysconfig
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from ..assignment import COURSE
+from ..assignment import COURSE, PACKAGE
 from ..errors import ClassroomError
 from ..files import write_whole
 
@@ -17,6 +18,7 @@ PARTS = ("notebooks", "exercises", "project", "docs", "solutions")
 FIRST_LESSON = "notebooks/01_deception.ipynb"
 # Each file's digest as it was handed out, which tells whether the learner changed it.
 RECORD = ".qdteach.json"
+LINK_TO_CODE = re.compile(rb"\]\(\.\./qdteach/([\w/]+\.py)\)")
 
 
 def copy_course(folder: Path, solutions: bool, course: Path = COURSE) -> list[str]:
@@ -26,8 +28,8 @@ def copy_course(folder: Path, solutions: bool, course: Path = COURSE) -> list[st
     with contextlib.suppress(OSError, ValueError, TypeError):  # without a record, nothing is replaced
         handed_out = dict(json.loads((folder / RECORD).read_bytes()))
     outdated = []
-    for name in _file_names(course):
-        content, target = (course / name).read_bytes(), folder / name
+    for name, content in _files(course).items():
+        target = folder / name
         if name.startswith("solutions/") and not solutions and not target.exists():
             continue
         latest, present = _digest(content), _digest(target.read_bytes()) if target.is_file() else None
@@ -95,6 +97,16 @@ def _settings(folder: Path) -> dict[str, object]:
             f"shell_command={shlex.quote(os.environ.get('SHELL') or 'sh')}"
         )
     return settings
+
+
+def _files(course: Path) -> dict[str, bytes]:
+    """JupyterLab opens nothing outside its folder, so the modules that a page links to come along."""
+    files = {name: (course / name).read_bytes() for name in _file_names(course)}
+    for page in [name for name in files if name.startswith("docs/") and name.endswith(".md")]:
+        for module in map(bytes.decode, LINK_TO_CODE.findall(files[page])):
+            files[f"docs/code/{module}"] = (PACKAGE / module).read_bytes()
+        files[page] = LINK_TO_CODE.sub(rb"](code/\1)", files[page])
+    return files
 
 
 def _file_names(course: Path) -> Iterator[str]:

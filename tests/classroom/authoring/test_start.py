@@ -1,13 +1,15 @@
 import json
 import os
+import re
 import tomllib
 from pathlib import Path
 
+import nbformat
 import pytest
 from classroom.handing_in import write
 from jupyterlab.labapp import LabApp
 
-from qdteach.classroom.assignment import COURSE
+from qdteach.classroom.assignment import COURSE, PACKAGE
 from qdteach.classroom.authoring.course_folder import PARTS, copy_course
 from qdteach.cli import main
 
@@ -75,6 +77,22 @@ def test_labs_and_docs_come_too(tmp_path):
     )
     copy_course(tmp_path / "mine", True, tmp_path / "course")
     assert sorted(json.loads((tmp_path / "mine/.qdteach.json").read_bytes())) == names
+
+
+def test_every_link_leads_to_a_file_in_the_learners_folder(tmp_path):
+    copy_course(tmp_path, False)
+    pages = {page: page.read_text(encoding="utf-8") for page in tmp_path.glob("docs/*.md")}
+    for notebook in tmp_path.rglob("*.ipynb"):
+        cells = nbformat.read(notebook, as_version=4).cells
+        pages[notebook] = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    links = {
+        (page.parent / link).resolve()
+        for page, text in pages.items()
+        for link in re.findall(r"(?m)(?:\]\(|^\[.+\]: )(?![a-z]+:)([^)#\s]+)", text)
+    }
+    assert [link for link in links if not (link.exists() and link.is_relative_to(tmp_path))] == []
+    assert (novelty := tmp_path / "docs/code/novelty.py") in links
+    assert novelty.read_bytes() == (PACKAGE / "novelty.py").read_bytes()
 
 
 def test_a_wheel_carries_all_that_is_copied():
