@@ -15,8 +15,9 @@ from .kernel import instructions, kernel, merged
 from .vectors import Vectors
 
 BLOCK = 32  # columns in the right-hand matrix and the result
-HEIGHT, SQUARE = 8, 16  # rows in a tile; the side of what is transposed at once
-WIDTH = 32 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8  # as registers allow
+SQUARE = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8  # numbers in a register
+HEIGHT, WIDTH = SQUARE // 2, 2 * SQUARE  # of a tile, whose sums take half of the registers
+DOTS = 8  # dot products worked out at once
 STORE, RECTIFY, ADD, WHERE_POSITIVE = range(4)
 
 
@@ -44,15 +45,15 @@ def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray, finish: int) 
 @merged
 def add_row_products(left: np.ndarray, right: np.ndarray, out: np.ndarray, spare: np.ndarray) -> None:
     """Add `left @ right.T` to `out`. Both have BLOCK adjacent columns, and `spare` is BLOCK square."""
-    blocks, whole = len(right) - len(right) % BLOCK, len(right) - len(right) % HEIGHT
+    blocks, whole = len(right) - len(right) % BLOCK, len(right) - len(right) % DOTS
     for first in range(0, blocks, BLOCK):
         for row in range(0, BLOCK, SQUARE):
             for column in range(0, BLOCK, SQUARE):
                 _transpose(right, first + row, column, spare, column, row)
         multiply(left, spare, out[:, first:], ADD)
-    for first in range(blocks, whole, HEIGHT):
+    for first in range(blocks, whole, DOTS):
         for row in range(len(left)):
-            _add_dots(left, right, out, row, first, HEIGHT)
+            _add_dots(left, right, out, row, first, DOTS)
     for first in range(whole, len(right)):
         for row in range(len(left)):
             _add_dots(left, right, out, row, first, 1)
@@ -106,12 +107,12 @@ def _tile(_: Any, left: Any, right: Any, out: Any, row: Any, column: Any, finish
 @instructions
 def _transpose(_: Any, source: Any, row: Any, column: Any, out: Any, out_row: Any, out_column: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        code, half = Vectors(context, builder, SQUARE), SQUARE // 2
+        code = Vectors(context, builder, SQUARE)
         source, row, column, out, out_row, out_column = code.arguments(signature, values)
         rows = [code.load(source, place, column) for place in code.counting(row, SQUARE)]
-        riffles = [[start + n // 2 + n % 2 * SQUARE for n in range(SQUARE)] for start in (0, half)]
-        for _ in range(half.bit_length()):  # each round moves one bit of the row's number into the column's
-            rows = [code.picked(rows[n], rows[n + half], order) for n in range(half) for order in riffles]
+        for side in _halvings(SQUARE):  # each round swaps one bit of the row's number with the column's
+            for n in (n for n in range(SQUARE) if not n & side):
+                rows[n], rows[n + side] = code.crossed(rows[n], rows[n + side], side)
         for place, turned in zip(code.counting(out_row, SQUARE), rows, strict=True):
             code.store(turned, out, place, out_column)
 
@@ -127,12 +128,14 @@ def _add_dots(_: Any, left: Any, right: Any, out: Any, row: Any, first: Any, cou
         left, right, out, row, first, _ = code.arguments(signature, values)
         shared, others = code.load(left, row, code.first), code.counting(first, count.literal_value)
         terms = [builder.fmul(shared, code.load(right, other, code.first)) for other in others]
-        terms = [builder.fadd(*code.halves(vector)) for vector in terms]
-        while len(terms) > 1:  # two vectors become one, in which each has half as many terms
-            terms = [code.pair_sums(*pair) for pair in zip(terms[::2], terms[1::2], strict=True)]
-        [sums] = terms
-        while sums.type.count > count.literal_value:
-            sums = code.pair_sums(*code.halves(sums))
-        few.store(builder.fadd(few.load(out, row, first), sums), out, row, first)
+        while terms[0].type.count > len(terms):
+            terms = [builder.fadd(*code.halves(vector)) for vector in terms]
+        for side in _halvings(len(terms)):  # two vectors become one, in which each has half as many terms
+            terms = [builder.fadd(*few.crossed(terms[n], terms[n + side], side)) for n in range(side)]
+        few.store(builder.fadd(few.load(out, row, first), terms[0]), out, row, first)
 
     return types.void(left, right, out, types.intp, types.intp, count), emit
+
+
+def _halvings(size: int) -> list[int]:
+    return [size >> times for times in range(1, size.bit_length())]

@@ -47,10 +47,11 @@ class Vectors:
         half = vector.type.count // 2
         return [self.picked(vector, vector, range(start, start + half)) for start in (0, half)]
 
-    def pair_sums(self, one: Any, other: Any) -> Any:
-        """The first plus the second, the third plus the fourth, and so on through both vectors."""
-        evens, odds = (self.picked(one, other, range(start, 2 * one.type.count, 2)) for start in (0, 1))
-        return self._builder.fadd(evens, odds)
+    def crossed(self, one: Any, other: Any, side: int) -> list[Any]:
+        """The two, after every second run of `side` numbers in `one` has swapped with the run before it in `other`."""
+        width = self._kind.count
+        places = [n + width - side if n & side else n for n in range(width)]
+        return [self.picked(one, other, [n + shift for n in places]) for shift in (0, side)]
 
     def multiply_add(self, *vectors: Any) -> Any:
         signature, name = (
