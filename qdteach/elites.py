@@ -15,7 +15,7 @@ VARIATION = one_of("gaussian", "crossover", "line").then(_check_variation)
 LINE_SIGMA = real(0.2, low=0).only_if(lambda settings: settings.variation == "line", "with variation='line'")
 
 
-@algorithm(batch_size=BATCH_SIZE, variation=VARIATION, sigma=SIGMA, line_sigma=LINE_SIGMA)
+@algorithm(blas=False, batch_size=BATCH_SIZE, variation=VARIATION, sigma=SIGMA, line_sigma=LINE_SIGMA)
 def map_elites(search: Search, batch_size: int, variation: str, line_sigma: float) -> None:
     """Keep the fittest genome of each cell, and breed from all of them alike.
 

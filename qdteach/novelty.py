@@ -23,7 +23,7 @@ NOVELTY = {
 }
 
 
-@algorithm(**NOVELTY, **EVOLUTION)
+@algorithm(blas=False, **NOVELTY, **EVOLUTION)
 def novelty_search(
     search: Search, k: int, archive_policy: str, threshold: float, population_size: int, batch_size: int
 ) -> None:

@@ -15,7 +15,7 @@ from .novelty import NOVELTY, NoveltyArchive
 LARGE_POPULATION = whole().unless_given(lambda settings: 4 * settings.batch_size)
 
 
-@algorithm(**NOVELTY, **EVOLUTION)
+@algorithm(blas=False, **NOVELTY, **EVOLUTION)
 def novelty_with_local_competition(
     search: Search, k: int, archive_policy: str, threshold: float, population_size: int, batch_size: int
 ) -> None:

@@ -14,10 +14,13 @@ Algorithm = Callable[..., Run]
 Parameter = inspect.Parameter
 
 
-def algorithm(*abilities: str, **declared: Option) -> Callable[[Callable[..., None]], Algorithm]:
+def algorithm(
+    *abilities: str, blas: Any = True, **declared: Option
+) -> Callable[[Callable[..., None]], Algorithm]:
     """`function(search, **options)` becomes `function(problem, *, budget, **options, **shared options)`.
 
     The problem must have these `abilities`, and the `declared` options reach the function settled.
+    `blas=False` says that it multiplies no matrices, which spares each batch the change of BLAS's threads.
     """
 
     def decorate(function: Callable[..., None]) -> Algorithm:
@@ -28,7 +31,7 @@ def algorithm(*abilities: str, **declared: Option) -> Callable[[Callable[..., No
             shared = bind(name, signature, args, kwargs).arguments
             given = {key: shared.pop(key) for key in declared if key in shared}
             changed = {key: value for key, value in _plain(given).items() if value != declared[key].default}
-            with _NamedSearch({"algorithm": name, **changed}, **shared) as search:
+            with _NamedSearch({"algorithm": name, **changed}, blas, **shared) as search:
                 for ability in abilities:
                     search.problem.require(ability, name)
                 values = settled(declared, given, search=search)
@@ -47,8 +50,8 @@ def algorithm(*abilities: str, **declared: Option) -> Callable[[Callable[..., No
 
 
 class _NamedSearch(Search):
-    def __init__(self, method: dict[str, Any], **shared: Any) -> None:
-        self.method = method
+    def __init__(self, method: dict[str, Any], blas: bool, **shared: Any) -> None:
+        self.method, self.uses_blas = method, blas
         super().__init__(**shared)
 
 

@@ -19,6 +19,7 @@ from ..saving.starting import Start, carried_over, stale
 from .archive import Archive
 from .arguments import positive, whole_number
 from .batch import Batch, Piece
+from .blas import OneThread
 from .ledger import Ledger
 from .options import MOST_AT_ONCE
 from .problem import CellChoice, Problem
@@ -64,6 +65,7 @@ class Search:
     """
 
     method: dict[str, Any] | None = None  # `algorithm` says here what it runs, and then answers `Restart`
+    uses_blas = True
 
     def __init__(
         self,
@@ -122,7 +124,7 @@ class Search:
             self._unchecked = elites
         if self.checkpoint is not None:
             self.checkpoint.attach(self.run)
-        self._replaying = False
+        self._replaying, self._one_thread = False, OneThread(self.uses_blas)
         self._progress = Progress(self.budget, "evaluations", self._standing)
         self._seconds_before, self._started = self.run.seconds, time.perf_counter()
 
@@ -193,18 +195,22 @@ class Search:
         rng = np.random.default_rng(self.rng.integers(2**63)) if want == "episodes" else None
         request = Request(problem, genomes, want, rng, action_noise, self._memory if on is None else None)
         pieces: list[Piece] = []
+        if not (problem.is_quick and self._evaluates_here):
+            self._one_thread.close()  # the user's function keeps all its threads
         try:
             for piece in (
                 self.checkpoint.results(request, self._judge) if self.checkpoint else self._judge(request)
             ):
                 pieces.append(piece)
         except Diverged:
+            self._one_thread.hold()
             self._carry_on_from_elites(request)
             return self.evaluate(genomes, parents, want=want, action_noise=action_noise, on=on)
         except BaseException:
             if pieces and on_map:  # slow evaluations are precious
                 self.archive.add(self._counted(request, pieces, parents, on_map))
             raise
+        self._one_thread.hold()
         return self._counted(request, pieces, parents, on_map)
 
     def evaluate_all(self, genomes: Any, parents: Batch | None = None, **options: Any) -> Batch:
@@ -228,11 +234,13 @@ class Search:
         self._ledger.recorder.note(values)
 
     def __enter__(self) -> Self:
+        self._one_thread.hold()
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
         run, finished = self.run, error is None or isinstance(error, Finished)
         with uninterrupted():
+            self._one_thread.close()
             self._progress.close()
             run.seconds = self._seconds_before + self._elapsed()
             is_new = self._ledger.record(last=True)

@@ -15,7 +15,9 @@ from .kernel import instructions, kernel, merged
 from .vectors import Vectors
 
 BLOCK = 32  # columns in the right-hand matrix and the result
-SQUARE = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8  # numbers in a register
+SQUARE = (
+    16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8
+)  # numbers in a register
 HEIGHT, WIDTH = SQUARE // 2, 2 * SQUARE  # of a tile, whose sums take half of the registers
 DOTS = 8  # dot products worked out at once
 STORE, RECTIFY, ADD, WHERE_POSITIVE = range(4)

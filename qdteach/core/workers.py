@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
-from typing import Any
 
 from .arguments import whole_number
+from .blas import thread_pools
 
 _in_job: ContextVar[bool] = ContextVar("in_job", default=False)
 
@@ -36,14 +35,7 @@ def one_job() -> Iterator[None]:
     """One of many jobs: it keeps to one core, so that it rounds alike everywhere, and shows no bar."""
     token = _in_job.set(True)
     try:
-        with _thread_pools().limit(limits=1):
+        with thread_pools().limit(limits=1):
             yield
     finally:
         _in_job.reset(token)
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

@@ -38,13 +38,13 @@ def evolve(search: Search, score: Score, population_size: int, batch_size: int) 
         candidates = children.successes.join(population)
 
 
-@algorithm(**EVOLUTION)
+@algorithm(blas=False, **EVOLUTION)
 def objective_search(search: Search, population_size: int, batch_size: int) -> None:
     """Evolution that selects for fitness."""
     evolve(search, lambda candidates: candidates.fitness, population_size, batch_size)
 
 
-@algorithm(batch_size=BATCH_SIZE)
+@algorithm(blas=False, batch_size=BATCH_SIZE)
 def random_search(search: Search, batch_size: int) -> None:
     """Fresh random genomes, with no selection: the baseline that every method must beat."""
     search.first_batch(batch_size)

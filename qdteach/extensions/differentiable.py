@@ -13,7 +13,7 @@ from .emitters import Origins
 from .rankings import Thresholds, by_emitter_type
 
 
-@algorithm("real_vectors", "gradients", batch_size=BATCH_SIZE, sigma=above_zero())
+@algorithm("real_vectors", "gradients", blas=False, batch_size=BATCH_SIZE, sigma=above_zero())
 def omg_mega(search: Search, batch_size: int, sigma: float | None) -> None:
     """Step from random elites up the fitness gradient, and either way along each descriptor's gradient.
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from qdteach.core import tiles
 from qdteach.core.backpropagation import forward
 from qdteach.core.network import Network
 
@@ -25,15 +26,14 @@ def test_backpropagation_agrees_with_autograd(sizes, squash, rows):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
-def test_the_narrow_tiles_of_other_processors_agree_too(tmp_path):
+def test_the_tiles_of_other_processors_agree_too(tmp_path):
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+    other_shape = (8, 4, 16) if tiles.SQUARE == 16 else (16, 8, 32)
     script = (
-        f"import runpy; runpy.run_path({__file__!r})['test_backpropagation_agrees_with_autograd']();"
-        "from qdteach.core.tiles import WIDTH; print(WIDTH)"
+        f"from qdteach.core import tiles; tiles.SQUARE, tiles.HEIGHT, tiles.WIDTH = {other_shape};"
+        f"import runpy; runpy.run_path({__file__!r})['test_backpropagation_agrees_with_autograd']()"
     )
-    assert subprocess.check_output(
-        [sys.executable, "-c", script], env=os.environ | plain, cwd=tmp_path
-    ).split() == [b"8"]
+    assert subprocess.call([sys.executable, "-c", script], env=os.environ | plain, cwd=tmp_path) == 0
 
 
 def test_the_compiled_squash_is_tanh():
