@@ -44,6 +44,12 @@ def clip(value: f32, low: f32, high: f32) -> f32:
 
 
 @kernel
+def unmasked(value: f32) -> f32:
+    """LLVM would store "this or the old value" through a mask, which takes AMD's Zen 3 many times as long."""
+    return value + ZERO
+
+
+@kernel
 def sense(squad: np.record, walls: np.ndarray, goal_x: f32, goal_y: f32) -> None:
     """Read the rangefinders and the radars."""
     # Each ray keeps its nearest wall. One that lies behind the ray has the wrong sign, and loses by itself.
@@ -67,12 +73,12 @@ def sense(squad: np.record, walls: np.ndarray, goal_x: f32, goal_y: f32) -> None
             across = aside if ax * bx < ZERO else ZERO
             left = ahead - aside if (ax + ay) * (bx + by) < ZERO else ZERO
             right = ahead + aside if (ax - ay) * (bx - by) < ZERO else ZERO
-            nearness[0, i] = min(nearness[0, i], across)
-            nearness[1, i] = max(nearness[1, i], left)
-            nearness[2, i] = max(nearness[2, i], along)
-            nearness[3, i] = max(nearness[3, i], right)
-            nearness[4, i] = max(nearness[4, i], across)
-            nearness[5, i] = min(nearness[5, i], along)
+            nearness[0, i] = unmasked(min(nearness[0, i], across))
+            nearness[1, i] = unmasked(max(nearness[1, i], left))
+            nearness[2, i] = unmasked(max(nearness[2, i], along))
+            nearness[3, i] = unmasked(max(nearness[3, i], right))
+            nearness[4, i] = unmasked(max(nearness[4, i], across))
+            nearness[5, i] = unmasked(min(nearness[5, i], along))
     for ray in range(6):
         for i in range(SQUAD_SIZE):
             senses[1 + ray, i] = FAINTEST[ray] / nearness[ray, i]
@@ -140,7 +146,7 @@ def move(squad: np.record, walls: np.ndarray, goal_x: f32, goal_y: f32) -> None:
         x, y, next_x, next_y = squad["x"][i], squad["y"][i], squad["next_x"][i], squad["next_y"][i]
         arrived = (x - goal_x) * (x - goal_x) + (y - goal_y) * (y - goal_y) < f32(GOAL_RADIUS**2)
         stays = arrived | (squad["gap"][i] < f32(RADIUS**2))
-        squad["x"][i], squad["y"][i] = (x if stays else next_x), (y if stays else next_y)
+        squad["x"][i], squad["y"][i] = unmasked(x if stays else next_x), unmasked(y if stays else next_y)
 
 
 @kernel
