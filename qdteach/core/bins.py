@@ -63,21 +63,27 @@ def nearest_others(
     rings, order = np.empty(len(points), np.uint32), np.empty(len(points), np.uint32)
     ring_starts = np.empty(RINGS + 2, np.uint32)
     reach = bins.width
-    for me in range(len(points)):
+    for me in range(np.uint64(len(points))):  # as `other` is: numba would compare mixed integers as floats
         asker = bins.rows[me]
         if asker >= count:
             continue
+        own = fitness[me]
         # Gather the points within a guessed reach, widened if need be.
         found, limit = 0, 0.0
         while found < k and limit < np.inf:
-            found, limit = 0, np.inf if reach >= whole else reach * reach
+            seen, found, limit = np.uint64(0), 0, np.inf if reach >= whole else reach * reach
             first_column, end_column, first, end = _within(bins, points, me, reach)
             for column in range(first_column, end_column):
                 for other in _strip(bins, column, first, end):
                     square = squared_distance(points, other, points, me)
-                    # Always write, and only sometimes advance: a branch here would often be mispredicted.
-                    near[np.uint64(found)], near_squares[np.uint64(found)] = other, square
-                    found += (square < limit) & (other != me) & (fitness[other] >= fitness[me])
+                    near[seen] = other
+                    near_squares[seen] = square if (other != me) & (fitness[other] >= own) else np.inf
+                    seen += np.uint64(1)
+            # Always write, and only sometimes advance: a branch here would often be mispredicted.
+            for i in range(seen):
+                square = near_squares[i]
+                near[np.uint64(found)], near_squares[np.uint64(found)] = near[i], square
+                found += square < limit
             reach *= 1.5
         # Sorting into rings first leaves the insertion sort little to do.
         scale = RINGS / max(limit, 1e-300)
