@@ -45,14 +45,14 @@ def test_first_picks_are_copied_but_not_what_many_mutations_build(lesson):
 
 
 def test_transfer_solves_more_problems_and_harder_ones(lesson):
-    assert (lesson.levels["POET"] > lesson.levels["no transfer"]).sum() >= 8
+    assert (lesson.levels["POET"] > lesson.levels["no transfer"]).sum() >= 9
     poet, without = (np.median([len(run.solved) for run in runs]) for runs in lesson.worlds.values())
     assert poet > 1.3 * without
 
 
 def test_direct_search_mostly_fails_where_poet_succeeds_and_a_line_gets_much_of_the_way(lesson):
     solved = (lesson.shares == 1).sum()
-    assert solved["objective search"] <= 2 and solved["CMA-ES"] <= 2 and solved["straight line"] < 10
+    assert solved["objective search"] <= 1 and solved["CMA-ES"] <= 1 and solved["straight line"] < 10
     assert lesson.shares["straight line"].median() > 0.4
     assert all(pair.problem.evaluate(pair.genomes[:1])[0] == 1000 for pair in lesson.hardest)
 
