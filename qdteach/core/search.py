@@ -234,7 +234,11 @@ class Search:
         self._ledger.recorder.note(values)
 
     def __enter__(self) -> Self:
-        self._one_thread.hold()
+        try:
+            self._one_thread.hold()
+        except KeyboardInterrupt:  # `__exit__` won't be called
+            self._one_thread.close()
+            raise
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:

@@ -15,9 +15,8 @@ from .kernel import instructions, kernel, merged
 from .vectors import Vectors
 
 BLOCK = 32  # columns in the right-hand matrix and the result
-SQUARE = (
-    16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8
-)  # numbers in a register
+# The side of what is transposed at once: as many numbers as a register holds.
+SQUARE = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8
 HEIGHT, WIDTH = SQUARE // 2, 2 * SQUARE  # of a tile, whose sums take half of the registers
 DOTS = 8  # dot products worked out at once
 STORE, RECTIFY, ADD, WHERE_POSITIVE = range(4)

@@ -1,3 +1,4 @@
+import signal
 from functools import partial
 
 import pytest
@@ -54,3 +55,20 @@ def test_the_threads_are_back_after_an_error_and_while_a_laboratory_waits():
     assert threads() == USUAL
     with threadpool_limits(1):
         assert threads() == 1
+
+
+@pytest.mark.parametrize("change", range(1, 7))
+def test_a_stop_while_the_threads_change_leaves_them_as_they_were(change, monkeypatch):
+    library, changes = thread_pools().select(user_api="blas").lib_controllers[0], []
+    set_threads = library.set_num_threads
+
+    def pressed_meanwhile(count):
+        set_threads(count)
+        changes.append(count)
+        if len(changes) == change:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(library, "set_num_threads", pressed_meanwhile)
+    with pytest.raises(KeyboardInterrupt):
+        qd.cma_me(bowl_problem(), budget=2000)
+    assert library.num_threads == threads() == USUAL
