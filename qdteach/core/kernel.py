@@ -4,13 +4,15 @@ To pass a Generator in, or an array out, numba calls Python code and doesn't che
 it. Here both cross the border through C alone, where no interrupt lands. That is quicker, too.
 """
 
+import itertools
+import secrets
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import boxing, cgutils, pythonapi, types
+from numba.core import boxing, bytecode, cgutils, pythonapi, types
 from numba.core.registry import CPUDispatcher
 from numba.extending import NativeValue, intrinsic, is_jitted, register_model, unbox
 from numba.np.random.generator_core import NumPyRandomGeneratorTypeModel
@@ -19,10 +21,15 @@ from .stopping import uninterrupted
 
 BITGEN_FIELDS = ("state", "fnptr_next_uint64", "fnptr_next_uint32", "fnptr_next_double")  # NumPy's bitgen_t
 
+# numba tells compilations apart by counting them, from 1 in every process. Two with the same number, cached by
+# different processes, would be taken for each other.
+bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
+
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     # No fastmath: it lets a genome's result depend on its place in the batch. NumPy's error model drops the
     # test for division by zero, which would stop loops from vectorising.
+    options["no_cfunc_wrapper"] = True  # less to compile: no C code calls a kernel
     compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     if is_jitted(compiled):  # not under NUMBA_DISABLE_JIT
         compiled.__class__ = _Kernel
