@@ -160,9 +160,9 @@ def main():
             answer((fitness, descriptors, extra.obs if method == "PGA-MAP-Elites" else extra))
         else:
             genomes, key = jnp.asarray(details[0]), jax.random.key(details[1])
-            started = time.process_time()
+            started = time.perf_counter()
             fitness, descriptors = map(np.asarray, compiled(genomes, key))
-            seconds, held = time.process_time() - started, np.isfinite(fitness.ravel())
+            seconds, held = time.perf_counter() - started, np.isfinite(fitness.ravel())
             answer((seconds, fitness.ravel()[held], descriptors[held]))
 
 

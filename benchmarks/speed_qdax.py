@@ -1,4 +1,4 @@
-"""OMG-MEGA, PGA-MAP-Elites and AURORA beside QDax, and OMG-MEGA beside pyribs: processor time on one core.
+"""OMG-MEGA, PGA-MAP-Elites and AURORA beside QDax, and OMG-MEGA beside pyribs, on one core or on several.
 
 QDax needs JAX, so give it an environment of its own (pip install qdax), and pass that one's Python:
 python benchmarks/speed_qdax.py PATH/TO/python
@@ -50,15 +50,15 @@ class QDax:
 
 def timed(search, elites=lambda run: run.archive):
     def result(seed):
-        started = time.process_time()
+        started = time.perf_counter()
         run = search(seed=seed)
-        return time.process_time() - started, elites(run).fitness, elites(run).descriptors
+        return time.perf_counter() - started, elites(run).fitness, elites(run).descriptors
 
     return result
 
 
 def pyribs_omg_mega(world, batches, batch_size, sigma, seed):
-    started, archive = time.process_time(), grid(world, seed)
+    started, archive = time.perf_counter(), grid(world, seed)
     first = world.sample(np.random.default_rng(seed), batch_size)
     archive.add(first, *world.evaluate(first))
     options = {"sigma": 0, "sigma_g": sigma, "measure_gradients": True, "normalize_grad": True}
@@ -69,7 +69,7 @@ def pyribs_omg_mega(world, batches, batch_size, sigma, seed):
     for _ in range(batches):
         scheduler.tell_dqd(*world.differentiate(scheduler.ask_dqd()))
         scheduler.tell(*world.evaluate(scheduler.ask()))
-    return time.process_time() - started, archive.data("objective"), archive.data("measures")
+    return time.perf_counter() - started, archive.data("objective"), archive.data("measures")
 
 
 def omg_mega(qdax, genes, bins, batch_size, batches):
@@ -187,9 +187,10 @@ def main():
     parser.add_argument("python", help="an interpreter that has QDax")
     parser.add_argument("--only", default="", help="run the contests whose names match this pattern")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--cores", type=int, default=1, help="that each library may use")
     options = parser.parse_args()
     if hasattr(process := psutil.Process(), "cpu_affinity"):  # macOS has no way to do this
-        process.cpu_affinity(process.cpu_affinity()[-1:])
+        process.cpu_affinity(process.cpu_affinity()[-options.cores :])
     command = [options.python, Path(__file__).with_name("qdax_peer.py")]
     with (
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as peer,

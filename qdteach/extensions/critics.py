@@ -3,6 +3,10 @@
 The compiled functions take BLOCK steps at a time, as a table with a column for each.
 """
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +16,7 @@ from ..core.backpropagation import Tape, backward, forward, pull_on_inputs
 from ..core.kernel import borrowed, kernel
 from ..core.network import Network
 from ..core.tiles import BLOCK, aligned_zeros
+from ..core.workers import worker_count
 from ..core.ziggurat import fill_with_normals
 from .replay_buffer import ReplayBuffer, recall
 
@@ -48,23 +53,38 @@ class TD3:
         self._actor, self._trained = Learner.of(policy.tape(), self.actor), 0
         tape = self.critic.tape()  # the twins take turns on it
         self._twins = Learner.of(tape, self.critics[0]), Learner.of(tape, self.critics[1])
+        self._has_two_cores = worker_count() > 1
 
     def train(self, steps: int) -> None:
         first, self._trained, discount = self._trained + 1, self._trained + steps, np.float32(self.discount)
         train(self.rng, self.buffer.steps, self._actor, self._twins, discount, first, self._trained)
 
+    @contextmanager
+    def training(self, steps: int) -> Iterator["TD3"]:
+        """Train, on a second core if there is one. Meanwhile the block may use the networks as they stood."""
+        coach = copy(self)
+        coach.actor, coach.critics = self.actor.copy(), self.critics.copy()
+        coach.rng = np.random.default_rng(self.rng.integers(2**63))
+        with ThreadPoolExecutor(1) as thread:
+            trained = thread.submit(self.train, steps)
+            if not self._has_two_cores:
+                trained.result()
+            yield coach
+            trained.result()
+
     def improved(self, genomes: np.ndarray, steps: int, rate: float) -> np.ndarray:
         """Copies of `genomes`, each moved some steps towards actions that the critic values more."""
         children = np.array(genomes, np.float32, order="C").reshape(len(genomes), self.policy.size)
         blocks = recall(self.rng, self.buffer.steps, len(children) + steps, 0)
-        improve(children, self.policy.tape(), self._twins[0], blocks, steps, float(rate))
+        critic = Learner.of(self.critic.tape(), self.critics[0])
+        improve(children, self.policy.tape(), critic, blocks, steps, float(rate))
         return children
 
     def policy_gradient(self, weights: np.ndarray, states: np.ndarray) -> np.ndarray:
         """The gradient, by a policy's weights, of the first critic's mean value of its actions in 32 states."""
         pupil = Learner.of(self.policy.tape(), np.array(weights, np.float32).reshape(self.policy.size))
         table = np.array(states, np.float32).reshape(BLOCK, self.policy.sizes[0]).T.copy()
-        add_policy_gradient(pupil, self._twins[0], table)
+        add_policy_gradient(pupil, Learner.of(self.critic.tape(), self.critics[0]), table)
         return pupil.gradient
 
 

@@ -1,5 +1,7 @@
 """Policy gradient assisted MAP-Elites (Nilsson and Cully 2021)."""
 
+import numpy as np
+
 from ..core.algorithm import algorithm
 from ..core.network import Network
 from ..core.options import SIGMA, above_zero, real, whole
@@ -37,18 +39,22 @@ def pga_map_elites(
     weights of. Each batch trains the critics for `critic_steps`; 0 leaves them untrained, as a control.
     """
     problem, rng, archive, half = search.problem, search.rng, search.archive, batch_size // 2
-    td3 = TD3(rng, policy_of(problem), discount)
-    search.state.update(actor=td3.actor, critics=td3.critics)  # their weights, which training changes
+    td3 = TD3(np.random.default_rng(rng.integers(2**63)), policy_of(problem), discount)
+    search.state.update(actor=td3.actor, critics=td3.critics)  # their weights
     td3.buffer.add(search.first_batch(batch_size, want="episodes"))
+    early = 2 * critic_steps // 3  # of each batch's training steps, these overlap with the batch before
+    td3.train(early)
     while search.running:
-        td3.train(critic_steps)
-        parents, mates = archive.sample(rng, batch_size), archive.sample(rng, half)
-        genomes = parents.genomes  # copies, which turn into the children
-        genomes[:half] = problem.mutate(rng, along_line(rng, genomes[:half], mates.genomes, line_sigma))
-        genomes[half:-1] = td3.improved(genomes[half:-1], policy_steps, policy_rate)
-        genomes[-1], parents.ids[-1] = td3.actor, -1  # the greedy actor descends from no elite
-        children = search.evaluate(genomes, parents, want="episodes")
-        archive.add(children)
+        td3.train(critic_steps - early)  # the rest wait for its episodes, which expose the latest errors
+        with td3.training(early if search.remaining > batch_size else 0) as coach:
+            search.state.update(actor=coach.actor, critics=coach.critics)
+            parents, mates = archive.sample(rng, batch_size), archive.sample(rng, half)
+            genomes = parents.genomes  # copies, which turn into the children
+            genomes[:half] = problem.mutate(rng, along_line(rng, genomes[:half], mates.genomes, line_sigma))
+            genomes[half:-1] = coach.improved(genomes[half:-1], policy_steps, policy_rate)
+            genomes[-1], parents.ids[-1] = coach.actor, -1  # the greedy actor descends from no elite
+            children = search.evaluate(genomes, parents, want="episodes")
+            archive.add(children)
         td3.buffer.add(children)  # even a rejected child's steps teach the critics
 
 

@@ -4,6 +4,7 @@ import autograd
 import autograd.numpy as anp
 import numpy as np
 import pytest
+from toys import assert_same_run
 
 import qdteach as qd
 from qdteach.core.adam import Adam
@@ -105,6 +106,14 @@ def test_training_takes_the_papers_steps():
     td3.train(3)
     np.testing.assert_allclose(td3.critics, twins, atol=2e-5)
     np.testing.assert_allclose(td3.actor, actor, atol=2e-5)
+
+
+def test_a_run_does_not_depend_on_the_number_of_cores(monkeypatch):
+    def run_on(cores):
+        monkeypatch.setattr("qdteach.extensions.critics.worker_count", lambda: cores)
+        return qd.pga_map_elites(qd.worlds.crawler(), budget=150, batch_size=20, critic_steps=20, seed=0)
+
+    assert_same_run(run_on(1), run_on(4))
 
 
 def test_what_does_not_fit_the_networks_is_refused():
