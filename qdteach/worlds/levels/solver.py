@@ -1,4 +1,4 @@
-"""Breadth-first search for a shortest solution.
+"""Breadth-first search for a shortest solution, on all the player's squares at once.
 
 A set of squares is one integer, with a bit for each. Rows are `size + 1` bits apart, and the spare bit is
 never floor, so nothing can slide from the end of one row to the start of the next.
@@ -8,13 +8,13 @@ import math
 
 import numpy as np
 
-from ...core.kernel import inlined, kernel
+from ...core.kernel import borrowed, kernel, merged
 from .rules import BOX, GOAL, PLAYER, WALL
 
 LARGEST_SIZE, MOST_BOXES = 7, 4
 CHOOSE = np.array([[math.comb(n, k) for k in range(MOST_BOXES + 1)] for n in range(64)])
 # Each power of two leaves a remainder of its own on division by 67.
-EXPONENT = np.zeros(67, np.int64)
+EXPONENT = np.zeros(67, np.uint64)
 EXPONENT[[2**bit % 67 for bit in range(63)]] = range(63)
 PUSH = 4  # added to the number of a direction: left, up, right, down
 
@@ -22,21 +22,21 @@ PUSH = 4  # added to the number of a direction: left, up, right, down
 @kernel
 def judge(boards: np.ndarray, box_count: int) -> np.ndarray:
     """Each board's box lines, moves and walls; NaN if it has no solution or needs no move."""
-    results, queue = np.full((len(boards), 3), np.nan), _queue(boards.shape[1], box_count)
+    results, room = np.full((len(boards), 3), np.nan), _room(boards.shape[1], box_count)
     for row, board in enumerate(boards):
-        moves = _solve(board, box_count, queue)
+        moves = _solve(board, room)
         if len(moves):
             lines = 0
             for index, move in enumerate(moves):
                 lines += move >= PUSH and (index == 0 or moves[index - 1] != move)
-            results[row] = float(lines), float(len(moves)), float(sealed(board).sum())
+            results[row, 0], results[row, 1], results[row, 2] = lines, len(moves), sealed(board).sum()
     return results
 
 
 @kernel
 def solve(board: np.ndarray, box_count: int) -> np.ndarray:
     """The moves of the shortest solution that comes first in the order left, up, right, down; or none."""
-    return _solve(board, box_count, _queue(len(board), box_count))
+    return _solve(board, _room(len(board), box_count))
 
 
 @kernel
@@ -46,58 +46,84 @@ def sealed(board: np.ndarray) -> np.ndarray:
     walls = np.empty((size, size), np.bool_)
     for row in range(size):
         for column in range(size):
-            walls[row, column] = not _has(floor, row * (size + 1) + column)
+            walls[row, column] = not floor >> (row * (size + 1) + column) & 1
     return walls
 
 
 @kernel
-def _queue(size: int, box_count: int) -> np.ndarray:
-    """Room for every position: its boxes, their number, the player, the move made and the position before."""
-    return np.empty((CHOOSE[size * size, box_count] * size * size, 5), np.int64)
+def _room(size: int, box_count: int) -> tuple[np.ndarray, np.ndarray]:
+    """A queue, whose rows have boxes, the number of their arrangement, and squares where the player may stand.
+
+    Then a row for each arrangement: the player's squares so far, and its latest row in the queue.
+    """
+    queue = np.empty((CHOOSE[size * size, box_count] * size * size, 3), np.int64)
+    return queue, np.empty((CHOOSE[size * (size + 1), box_count], 2), np.int64)
 
 
 @kernel
-def _solve(board: np.ndarray, box_count: int, queue: np.ndarray) -> np.ndarray:
-    stride = len(board) + 1
-    floor, goals, boxes = _floor(board), _squares(board, GOAL), _squares(board, BOX)
-    live = _live(floor, goals, stride)
-    if boxes == goals or boxes & ~live or goals & ~floor:
+def _solve(board: np.ndarray, room: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """Work back from the goals, by walking and pulling, until the starting position turns up."""
+    queue, seen = borrowed(room)
+    stride, floor, player = len(board) + 1, _floor(board), _squares(board, PLAYER)
+    start, goals = _squares(board, BOX), _squares(board, GOAL)
+    usable = _reach(floor, start, stride)
+    if start == goals or (start | goals) & ~floor or goals & ~usable:
         return np.empty(0, np.int64)
 
-    seen = np.zeros(CHOOSE[stride * len(board), box_count], np.int64)  # the player's squares, by arrangement
-    arrangement, player = _arrangement(boxes), _lowest(_squares(board, PLAYER))
-    seen[arrangement] = 1 << player
-    queue[0] = boxes, arrangement, player, 0, 0
-    head, tail = 0, 1
-    while head < tail:
+    seen.fill(0)
+    first = _arrangement(start)
+    tail = _offer(queue, 0, 0, seen, goals, _arrangement(goals), floor & ~goals)
+    ends = [0, tail]  # the rows from ends[n] to ends[n + 1] are n moves from a solution
+    while not seen[first, 0] & player:
+        if ends[-2] == tail:
+            return np.empty(0, np.int64)
+        for row in range(ends[-2], ends[-1]):
+            boxes, arrangement, players = queue[row, 0], queue[row, 1], queue[row, 2]
+            free = floor & ~boxes
+            tail = _offer(queue, ends[-1], tail, seen, boxes, arrangement, _beside(players, stride) & free)
+            for offset in (-1, -stride, 1, stride):
+                pullers = players & usable & _moved(boxes, offset) & _moved(free, -offset)
+                while pullers:
+                    puller = pullers & -pullers
+                    pulled, pullers = boxes ^ puller ^ _moved(puller, -offset), pullers ^ puller
+                    tail = _offer(
+                        queue, ends[-1], tail, seen, pulled, _arrangement(pulled), _moved(puller, offset)
+                    )
+        ends.append(tail)
+
+    moves, boxes = np.empty(len(ends) - 2, np.int64), start
+    for made in range(len(moves)):  # now forwards, each time by the first move that gets nearer
+        nearer = queue[ends[-3 - made] : ends[-2 - made]]
         for direction, offset in enumerate((-1, -stride, 1, stride)):
-            boxes, arrangement, player = queue[head, 0], queue[head, 1], queue[head, 2] + offset
-            move = direction
-            if not _has(floor, player):
-                continue
-            if _has(boxes, player):
-                if not _has(live & ~boxes, player + offset):
-                    continue
-                boxes ^= 1 << player | 1 << (player + offset)
-                arrangement, move = _arrangement(boxes), direction + PUSH
-            if not _has(seen[arrangement], player):
-                seen[arrangement] |= 1 << player
-                queue[tail, 0], queue[tail, 1], queue[tail, 2] = boxes, arrangement, player
-                queue[tail, 3], queue[tail, 4] = move, head
-                if boxes == goals:
-                    return _moves_to(tail, queue)
-                tail += 1
-        head += 1
-    return np.empty(0, np.int64)
+            ahead = _moved(player, offset)
+            pushed = boxes ^ ahead ^ _moved(ahead, offset) if boxes & ahead else boxes
+            if _holds(nearer, pushed, ahead):
+                moves[made], player, boxes = direction + PUSH * (pushed != boxes), ahead, pushed
+                break
+    return moves
+
+
+@merged
+def _offer(
+    queue: np.ndarray, head: int, tail: int, seen: np.ndarray, boxes: int, arrangement: int, players: int
+) -> int:
+    """Add those of these positions that are new to the rows from `head` to `tail`, and return the new tail."""
+    new = players & ~seen[arrangement, 0]
+    if new:
+        if not seen[arrangement, 0] or seen[arrangement, 1] < head:
+            queue[tail, 0], queue[tail, 1], queue[tail, 2] = boxes, arrangement, 0
+            seen[arrangement, 1], tail = tail, tail + 1
+        seen[arrangement, 0] |= new
+        queue[seen[arrangement, 1], 2] |= new
+    return tail
 
 
 @kernel
-def _moves_to(position: int, queue: np.ndarray) -> np.ndarray:
-    moves = []
-    while position:
-        moves.append(queue[position, 3])
-        position = queue[position, 4]
-    return np.array(moves[::-1])
+def _holds(rows: np.ndarray, boxes: int, player: int) -> bool:
+    for row in range(len(rows)):
+        if rows[row, 0] == boxes:
+            return rows[row, 2] & player != 0
+    return False
 
 
 @kernel
@@ -117,22 +143,22 @@ def _floor(board: np.ndarray) -> int:
     unwalled = _squares(board ^ WALL, WALL)
     while reached != before:
         before = reached
-        reached |= (reached << 1 | reached >> 1 | reached << stride | reached >> stride) & unwalled
+        reached |= _beside(reached, stride) & unwalled
     return reached
 
 
 @kernel
-def _live(floor: int, goals: int, stride: int) -> int:
-    """The squares from which a lone box can reach a goal: those to which it can be pulled from one."""
-    live, before = goals & floor, 0
-    while live != before:
-        before = live
-        for shift in (1, stride):
-            live |= (live << shift) & floor & (floor >> shift) | (live >> shift) & floor & (floor << shift)
-    return live
+def _reach(floor: int, boxes: int, stride: int) -> int:
+    """The squares to which one of the boxes could be pushed, if it were alone."""
+    reach, before = boxes, 0
+    while reach != before:
+        before = reach
+        for offset in (-1, -stride, 1, stride):
+            reach |= _moved(reach & _moved(floor, offset), offset) & floor
+    return reach
 
 
-@inlined
+@merged
 def _arrangement(boxes: int) -> int:
     """A number of its own for each set of so many squares (the combinatorial number system)."""
     total = count = 0
@@ -143,11 +169,16 @@ def _arrangement(boxes: int) -> int:
     return total
 
 
-@inlined
+@merged
 def _lowest(squares: int) -> int:
-    return EXPONENT[(squares & -squares) % 67]
+    return EXPONENT[np.uint64(squares & -squares) % np.uint64(67)]
 
 
-@inlined
-def _has(squares: int, square: int) -> bool:
-    return (squares >> (square & 63)) & 1 == 1  # a square above the board wraps to a bit that is never set
+@merged
+def _beside(squares: int, stride: int) -> int:
+    return squares << 1 | squares >> 1 | squares << stride | squares >> stride
+
+
+@merged
+def _moved(squares: int, offset: int) -> int:
+    return squares << offset if offset > 0 else squares >> -offset
