@@ -7,6 +7,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from .core.algorithm import Algorithm, algorithm
 from .core.archive import Archive
@@ -138,7 +139,7 @@ def gaussian_process(
     places: np.ndarray, tried: list[int], values: np.ndarray, noise: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and standard deviation at every place of a smooth function with `values` at the `tried` ones."""
-    likeness = matern(np.linalg.norm(places[tried, None] - places, axis=2))  # (tried, places)
+    likeness = matern(cdist(places[tried], places))  # (tried, places)
     weights = np.linalg.solve(likeness[:, tried] + noise * np.eye(len(tried)), likeness)  # (tried, places)
     variance = 1 - (weights * likeness).sum(axis=0)
     return values @ weights, np.sqrt(np.maximum(variance, 0))

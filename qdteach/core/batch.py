@@ -15,6 +15,10 @@ PLAIN = {float, int, bool, np.float64, np.float32, np.int64}
 Labels = Mapping[int, Mapping[str, int]]  # the number of each name, on the axes that are categories
 Piece = tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]  # fitness, descriptors and extras of some rows
 
+# Linux's allocator keeps freed memory up to twice the largest block that it has freed. After this one, each batch
+# reuses the last one's arrays, where it would otherwise wait for fresh pages.
+np.empty(12_000_000, np.uint8)
+
 
 @dataclass(eq=False)
 class Batch:
@@ -33,8 +37,9 @@ class Batch:
         """The batch of these rows: a slice, a mask, an array of indices or one index."""
         if isinstance(rows, int | np.integer):
             rows = [rows]
-        extras = {name: values[rows] for name, values in self.extras.items()}
-        return Batch(self.genomes[rows], self.fitness[rows], self.descriptors[rows], self.ids[rows], extras)
+        extras = {name: _rows(values, rows) for name, values in self.extras.items()}
+        genomes, descriptors = _rows(self.genomes, rows), _rows(self.descriptors, rows)
+        return Batch(genomes, self.fitness[rows], descriptors, self.ids[rows], extras)
 
     def join(self, *others: "Batch") -> "Batch":
         """This batch followed by `others`, with the extras that all have."""
@@ -133,6 +138,11 @@ def with_extra(piece: Piece, name: str, extra: Any, shape: tuple[int, ...] | Non
         raise ValueError(f"The {name} have shape {extra.shape}; expected {expected}.")
     usable = np.isfinite(extra).all(axis=tuple(range(1, extra.ndim)))
     return np.where(usable, fitness, np.nan), descriptors, extras | {name: extra}
+
+
+def _rows(table: np.ndarray, rows: Any) -> np.ndarray:
+    """`table[rows]`. With an array of indices, `take` is several times as quick."""
+    return table.take(rows, axis=0) if type(rows) is np.ndarray and rows.dtype.kind == "i" else table[rows]
 
 
 def _is_no_result(value: Any) -> bool:

@@ -121,9 +121,15 @@ def raise_thresholds(
 def mean_of_own_cell(values: np.ndarray, cells: np.ndarray, cell_count: int) -> np.ndarray:
     """For each value, the mean of those in its cell."""
     leaders = np.empty(cell_count, np.int32)  # left unfilled, so that a large map costs no more time
-    leaders[cells] = np.arange(len(cells))
-    groups = leaders[cells]
-    return np.bincount(groups, values)[groups] / np.bincount(groups)[groups]
+    sums, counts, means = np.zeros(len(cells)), np.zeros(len(cells)), np.empty(len(cells))
+    for i, cell in enumerate(cells):
+        leaders[cell] = i
+    for i, cell in enumerate(cells):
+        sums[leaders[cell]] += values[i]
+        counts[leaders[cell]] += 1
+    for i, cell in enumerate(cells):
+        means[i] = sums[leaders[cell]] / counts[leaders[cell]]
+    return means
 
 
 @kernel
