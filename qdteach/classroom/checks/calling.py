@@ -6,6 +6,8 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, Literal, NamedTuple
 
@@ -60,14 +62,9 @@ def respond(namespace: dict[str, Any], call: Call, call_back: CallBack) -> bytes
     ]
     random.seed(call.number)  # an answer that uses a global stream gets the same verdict every time
     np.random.seed(call.number)  # noqa: NPY002
-    profiler = sys.getprofile()
     try:
-        if call.forbidden:
-            sys.setprofile(watch)
-        try:
+        with _watched_by(watch) if call.forbidden else nullcontext():
             value = function(*args)
-        finally:
-            sys.setprofile(profiler)
     except NotImplementedError:
         return encode(
             ("unanswered" if _only_names(function, {"NotImplementedError"}) else "unfinished", None)
@@ -111,14 +108,21 @@ def describe(error: BaseException, namespace: dict[str, Any]) -> tuple[str, str,
 
 def _stand_in(call_back: CallBack, place: int) -> Callable[..., Any]:
     def given_function(*args: Any) -> Any:
-        profiler = sys.getprofile()
-        sys.setprofile(None)  # what the check does is not the student's doing
-        try:
+        with _watched_by(None):  # what the check does is not the student's doing
             return call_back(place, args)
-        finally:
-            sys.setprofile(profiler)
 
     return given_function
+
+
+@contextmanager
+def _watched_by(watch: Callable[..., None] | None) -> Iterator[None]:
+    profiler: Any = sys.getprofile()  # %prun's is no function, and must put itself back
+    put_back = getattr(profiler, "enable", partial(sys.setprofile, profiler))
+    try:
+        sys.setprofile(watch)
+        yield
+    finally:
+        put_back()
 
 
 def _only_names(function: Any, names: set[str]) -> bool:

@@ -1,5 +1,7 @@
 """The checks as a learner meets them."""
 
+import cProfile
+
 import numpy as np
 import pytest
 from classroom.handing_in import RIGHT, SOLUTION
@@ -9,7 +11,7 @@ from hypothesis.extra import numpy as arrays
 
 import qdteach as qd
 from qdteach.classroom import Checks, exercise
-from qdteach.classroom.checks.calling import local_caller
+from qdteach.classroom.checks.calling import Call, local_caller
 from qdteach.classroom.checks.plain_data import decode, encode
 
 
@@ -155,3 +157,16 @@ def test_a_check_leaves_the_global_random_stream_alone(learner):
         "np.random.seed(5); first = np.random.rand(); np.random.seed(5)\ndef total_quality(f): return np.random.rand()"
     )
     assert eval("np.random.rand() == first", learner.namespace)
+
+
+@pytest.mark.parametrize("forbidden", [(), ("qdteach.novelty",)])
+def test_a_profiler_changes_no_verdict_and_carries_on(forbidden):
+    def afterwards():
+        pass
+
+    caller = local_caller({"answer": lambda given: given(2)})
+    with cProfile.Profile() as profile:
+        reply = caller(Call("computed", "answer", [lambda x: x + 1], forbidden))
+        afterwards()
+    assert reply == ("returned", 3)
+    assert afterwards.__code__ in [entry.code for entry in profile.getstats()]
