@@ -18,6 +18,9 @@ settings.load_profile("seeded")
 
 # The environment need not be activated, but nbgrader looks for its `alembic` command on the PATH.
 os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+# Every core has tests of its own, so OpenBLAS's idle threads should sleep at once, and not spin.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+in_kernel.hurry()
 
 
 def pytest_addoption(parser):

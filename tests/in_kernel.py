@@ -4,13 +4,16 @@ When nbval runs a lesson or lab, the lesson's own tests leave the session, and r
 """
 
 import contextlib
+import gc
 import io
 import os
+import pickle
+import sys
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
-import nbformat
+import cloudpickle
 import pytest
 from IPython import get_ipython
 from IPython.display import display
@@ -51,11 +54,35 @@ def move_into_kernels(items):
 def watch():
     """Work in an empty folder, and note what each cell shows."""
     global watched
+    hurry()
+    share_the_cores()
     shell, folder = get_ipython(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     watched = SimpleNamespace(shown=[], every_result=[], _folder=folder)
     os.chdir(folder.name)
     shell.user_ns["display"] = lambda value: (watched.shown.append(value), display(value))[1]
     shell.events.register("post_run_cell", lambda cell: note(watched, shell.user_ns, cell.result))
+
+
+def hurry():
+    gc.set_threshold(50_000)  # at the usual 700, looking for cycles takes a tenth of Python's time
+    sys.modules["rfc3987_syntax"] = None  # nbformat can do without it, and it takes a second to import
+
+
+def share_the_cores():
+    """Start no workers on cores that other tests fill. Jobs and their results still travel as they would to one."""
+    from qdteach.core import parallel, parcel
+    from qdteach.core.blas import thread_pools
+
+    cores = max(os.cpu_count() // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")), 1)
+    os.environ.setdefault("QDTEACH_WORKERS", str(cores))
+    thread_pools().limit(limits=cores)
+    run_here = parallel._here
+
+    def by_parcel(job, items, keys):
+        for place, result in run_here(parcel.unpack(parcel.pack(job)[0])[0], items, keys):
+            yield place, pickle.loads(cloudpickle.dumps(result))
+
+    parallel._here = by_parcel
 
 
 def note(record, variables, last_value):
@@ -68,10 +95,14 @@ def note(record, variables, last_value):
 
 def test(tests):
     with contextlib.redirect_stdout(report := io.StringIO()):
-        code = pytest.main(["-q", "--tb=short", "-p", "no:cacheprovider", "-p", "no:faulthandler", *tests])
+        gc.freeze()  # pytest ends by collecting garbage, five times over
+        plain = ["--disable-plugin-autoload", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
+        code = pytest.main(["-q", "--tb=short", *plain, *tests])
     assert code == 0, report.getvalue()
 
 
 def _cell(like, name, source):
+    import nbformat  # not before `hurry`
+
     cell = nbformat.v4.new_code_cell(source, execution_count=1)
     return type(like).from_parent(like.parent, name=name, cell_num=0, cell=cell, options=like.options)

@@ -1,5 +1,6 @@
 """The real JupyterLab, shown in a headless Chromium."""
 
+import json
 import os
 import secrets
 import shutil
@@ -13,11 +14,21 @@ from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+UNADORNED = ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling"]
 OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
+NBGRADER = [
+    f"nbgrader.server_extensions.{name}"
+    for name in ("assignment_list", "course_list", "formgrader", "validate_assignment")
+]
+WITHOUT_NBGRADER = {  # learners don't have it, and it is slow to load
+    "jupyter_server_config.json": {"ServerApp": {"jpserver_extensions": dict.fromkeys(NBGRADER, False)}},
+    "labconfig/page_config.json": {"disabledExtensions": {"@jupyter/nbgrader": True}},
+}
+QDTEACH = (sys.executable, "-c", "from qdteach.cli import main; main()")
 WIDGET = "application/vnd.jupyter.widget-view+json"
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 
@@ -75,7 +86,7 @@ class Lab:
 
 
 @contextmanager
-def jupyter_lab(folder, command=(sys.executable, "-c", "from qdteach.cli import main; main()"), plain=False):
+def jupyter_lab(folder, command=QDTEACH, plain=False, environment=None):
     """Started by `qdteach start` or, if `plain`, by `jupyter lab` on `folder` itself."""
     course = [*command, "start", str(folder / "mon cours d'été")]
     with socket.socket() as probe:
@@ -83,18 +94,21 @@ def jupyter_lab(folder, command=(sys.executable, "-c", "from qdteach.cli import 
         port = probe.getsockname()[1]
     token = secrets.token_hex()
     private = {f"JUPYTER_{kind}_DIR": str(folder / kind.lower()) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    for name, settings in WITHOUT_NBGRADER.items():
+        (folder / "config" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "config" / name).write_text(json.dumps(settings), encoding="utf-8")
     options = ["--no-browser", "--port", str(port), "--allow-root", "--expose-app-in-browser", *OFFLINE]
     with (folder / "server.log").open("wb") as log:
         server = subprocess.Popen(
             [*([sys.executable, "-m", "jupyterlab", str(folder)] if plain else course), *options],
-            env=os.environ | private | {"JUPYTER_TOKEN": token},
+            env=os.environ | (environment or {}) | private | {"JUPYTER_TOKEN": token},
             stdout=log,
             stderr=log,
         )
     try:
         _wait_for_port(port, server, folder / "server.log")
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *UNADORNED])
             page = browser.new_page(viewport={"width": 1400, "height": 1000})
             page.set_default_timeout(90_000)
             page.goto(f"http://127.0.0.1:{port}/?token={token}")

@@ -1,5 +1,7 @@
 """What every algorithm promises, tried on awkward problems."""
 
+from functools import lru_cache
+
 import autograd.numpy as anp
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from toys import EVERY_METHOD, Bowl, assert_same_run
 import qdteach as qd
 
 REINFORCEMENT = {"policy_gradient": "maze", "pga_map_elites": "crawler"}
+UNSCALED = Bowl()
 
 
 @pytest.fixture(params=EVERY_METHOD)
@@ -45,6 +48,12 @@ def test_a_seed_fixes_the_run_and_saving_keeps_it(algorithm, tmp_path):
     assert first.ancestry().fitness[-1] == first.best_fitness
 
 
+@lru_cache(2)
+def quality(algorithm, problem):
+    runs = [algorithm(problem, budget=2000, seed=seed, cells=cells_for(algorithm)) for seed in range(3)]
+    return np.mean([(run.archive.coverage, run.best_fitness / problem.fitness_scale) for run in runs], axis=0)
+
+
 @pytest.mark.parametrize(
     "scales",
     [
@@ -56,11 +65,8 @@ def test_a_seed_fixes_the_run_and_saving_keeps_it(algorithm, tmp_path):
     ids=["genes", "tiny fitness", "huge fitness", "descriptors"],
 )
 def test_defaults_are_free_of_scale(algorithm, scales):
-    def quality(problem):
-        runs = [algorithm(problem, budget=2000, seed=seed, cells=cells_for(algorithm)) for seed in range(3)]
-        return np.mean([(r.archive.coverage, r.best_fitness / problem.fitness_scale) for r in runs], axis=0)
-
-    (coverage, best), (scaled_coverage, scaled_best) = quality(Bowl()), quality(Bowl(**scales))
+    coverage, best = quality(algorithm, UNSCALED)
+    scaled_coverage, scaled_best = quality(algorithm, Bowl(**scales))
     assert scaled_coverage > 0.8 * coverage
     assert scaled_best > 3 * best - 0.05
 
