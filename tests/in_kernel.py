@@ -74,7 +74,8 @@ def share_the_cores():
     from qdteach.core.blas import thread_pools
 
     cores = max(os.cpu_count() // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")), 1)
-    os.environ.setdefault("QDTEACH_WORKERS", str(cores))
+    for limit in ("QDTEACH_WORKERS", "OMP_NUM_THREADS"):  # the second is for PyTorch
+        os.environ.setdefault(limit, str(cores))
     thread_pools().limit(limits=cores)
     run_here = parallel._here
 
